@@ -54,6 +54,13 @@ pub struct Request {
     message: Value,
 }
 
+impl Request {
+    /// Whether it is `tools/list`.
+    pub fn asks_for_tools(&self) -> bool {
+        self.message["method"] == "tools/list"
+    }
+}
+
 /// Serves on a new loopback port until the process ends, and returns its origin.
 pub fn start(manner: Manner) -> Result<String> {
     listen(move |request, socket| answer(request, manner, &TOOL_LIST, socket))

@@ -2,15 +2,18 @@
 
 use std::{fmt, str::FromStr};
 
+use sha2::{Digest, Sha256};
 use url::Url;
 
+use crate::Secrets;
 use crate::closed_list::{closed_list, serde_as_text};
+use crate::secrets::{is_path_token, is_plain};
 
 /// npm's own limit. PyPI has none, and its longest names are shorter.
 const MAX_NAME_BYTES: usize = 214;
 const MAX_VERSION_BYTES: usize = 128;
 
-/// Why some text does not name a package, repository or server.
+/// Why some text does not name a package, repository or server. It is quoted without its secrets.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum IdError {
@@ -63,7 +66,7 @@ impl PackageId {
             Registry::Npm => is_npm_name(name).then(|| name.to_owned()),
             Registry::Pypi => normalise_pypi_name(name),
         };
-        let name = normalised.ok_or_else(|| IdError::Name(registry, name.to_owned()))?;
+        let name = normalised.ok_or_else(|| IdError::Name(registry, Secrets::mask_typed(name)))?;
         Ok(Self { registry, name })
     }
 
@@ -121,7 +124,7 @@ impl FromStr for PackageId {
 fn split_registry(text: &str) -> Result<(Registry, &str), IdError> {
     text.split_once(':')
         .and_then(|(prefix, rest)| Some((prefix.to_ascii_lowercase().parse().ok()?, rest)))
-        .ok_or_else(|| IdError::UnknownForm(text.to_owned()))
+        .ok_or_else(|| IdError::UnknownForm(Secrets::mask_typed(text)))
 }
 
 /// Something to probe: `npm:NAME[@VERSION]`, `pypi:NAME[@VERSION]` or an http(s) URL.
@@ -134,7 +137,7 @@ fn split_registry(text: &str) -> Result<(Registry, &str), IdError> {
 /// assert_eq!(target.id().as_str(), "https://tides.example/mcp?key=");
 /// # Ok::<(), tooltally_census::IdError>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Target {
     /// A package to install and start.
     Package {
@@ -157,7 +160,7 @@ impl Target {
                 && version.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && version.bytes().all(|b| is_name_byte(b) || b"+!".contains(&b));
             if !valid {
-                return Err(IdError::Version(version.to_owned()));
+                return Err(IdError::Version(Secrets::mask_typed(version)));
             }
         }
         Ok(Self::Package { id, version: version.map(str::to_owned) })
@@ -171,8 +174,17 @@ impl Target {
         }
     }
 
-    /// The server's id: the target without its version, user info or query values.
+    /// The server's id: the target without its version, user info or query values, and with each
+    /// part of its path that may be a token masked.
     pub fn id(&self) -> ServerId {
+        match self {
+            Self::Package { id, .. } => id.into(),
+            Self::Url(url) => ServerId::of_private_url(url, Secrets::MASK),
+        }
+    }
+
+    /// The id of a target that anyone can look up, such as a listing's. Its path is kept whole.
+    pub fn public_id(&self) -> ServerId {
         match self {
             Self::Package { id, .. } => id.into(),
             Self::Url(url) => url.into(),
@@ -180,6 +192,16 @@ impl Target {
     }
 }
 
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Package { .. } => write!(f, "Target({self})"),
+            Self::Url(_) => write!(f, "Target({})", self.id()),
+        }
+    }
+}
+
+/// Writes a URL whole, with its secrets.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -199,9 +221,9 @@ impl FromStr for Target {
             return Ok(Self::Url(text.parse()?));
         }
         let (registry, rest) = split_registry(text)?;
-        let (name, version) = match rest.rsplit_once('@') {
-            Some((name, version)) if !name.is_empty() => (name, Some(version)),
-            _ => (rest, None),
+        let (name, version) = match rest.match_indices('@').find(|(at, _)| *at > 0) {
+            Some((at, _)) => (&rest[..at], Some(&rest[at + 1..])),
+            None => (rest, None),
         };
         Self::package(PackageId::new(registry, name)?, version)
     }
@@ -221,6 +243,46 @@ impl ServerId {
     pub fn package(&self) -> Option<PackageId> {
         self.0.parse().ok()
     }
+
+    /// Like [`Target::id`], with six digits of a hash after each mask. They tell apart addresses
+    /// that differ only in a token.
+    pub fn with_digest(url: &Url) -> Self {
+        let digest = hex::encode(&Sha256::digest(url.path())[..3]);
+        Self::of_private_url(url, &format!("{}{digest}", Secrets::MASK))
+    }
+
+    /// The id that an address has in a store of format 1, tokens and all.
+    #[cfg(all(feature = "catalogue", feature = "store"))]
+    pub(crate) fn unmasked(url: &Url) -> Self {
+        Self::of_url(url, url.path(), |_, _| true)
+    }
+
+    fn of_private_url(url: &Url, mask: &str) -> Self {
+        let segments: Vec<_> = url.path().split('/').collect();
+        let shown = |pair: &[&str]| {
+            format!("/{}", if is_path_token(pair[0], pair[1]) { mask } else { pair[1] })
+        };
+        let path: String = segments.windows(2).map(shown).collect();
+        // With no value, an odd name may be a token that ends in `=`.
+        Self::of_url(url, &path, |name, value| {
+            value.contains(|c| c != '=') || value.is_empty() && name.split('.').all(is_plain)
+        })
+    }
+
+    /// Of the query, only `name=` survives, for the items that `is_named` accepts.
+    fn of_url(url: &Url, path: &str, is_named: impl Fn(&str, &str) -> bool) -> Self {
+        let names: Vec<_> = (url.query().unwrap_or_default().split('&'))
+            .filter_map(|item| item.split_once('='))
+            .filter(|(name, value)| is_named(name, value))
+            .map(|(name, _)| format!("{name}="))
+            .collect();
+        let mut id = url.origin().ascii_serialization() + path;
+        if !names.is_empty() {
+            id.push('?');
+            id.push_str(&names.join("&"));
+        }
+        Self(id)
+    }
 }
 
 impl From<&PackageId> for ServerId {
@@ -229,18 +291,11 @@ impl From<&PackageId> for ServerId {
     }
 }
 
+/// The id of a public address. For one that may hold a token in its path, use [`Target::id`].
 impl From<&Url> for ServerId {
     fn from(url: &Url) -> Self {
-        // A bare query item may itself be a key, so only `name=` survives.
-        let names: Vec<&str> = (url.query().unwrap_or_default().split('&'))
-            .filter_map(|pair| pair.find('=').map(|at| &pair[..=at]))
-            .collect();
-        let mut id = url.origin().ascii_serialization() + url.path();
-        if !names.is_empty() {
-            id.push('?');
-            id.push_str(&names.join("&"));
-        }
-        Self(id)
+        // `?TOKEN==` is a token with its padding, not a name with the value `=`.
+        Self::of_url(url, url.path(), |_, value| value.is_empty() || value.contains(|c| c != '='))
     }
 }
 
@@ -253,9 +308,9 @@ impl fmt::Display for ServerId {
 impl FromStr for ServerId {
     type Err = IdError;
 
-    /// Accepts any target, and keeps its id.
+    /// Accepts any target, and keeps its [public id](Target::public_id).
     fn from_str(text: &str) -> Result<Self, IdError> {
-        Ok(text.parse::<Target>()?.id())
+        Ok(text.parse::<Target>()?.public_id())
     }
 }
 
@@ -279,6 +334,45 @@ mod tests {
             assert_eq!(id_of(target), id);
             assert_eq!(id_of(id), id);
         }
+    }
+
+    #[test]
+    fn a_private_address_keeps_no_token() {
+        for (url, id) in [
+            ("https://a.example/v1/0f3a9c77b1d24e5f/mcp", "https://a.example/v1/***/mcp"),
+            ("https://a.example/mcp?c2VjcmV0==", "https://a.example/mcp"),
+            ("https://a.example/mcp?s3cretT0ken=&apiKey=", "https://a.example/mcp?apiKey="),
+            (
+                "https://a.example/mcp-server-v2-production/",
+                "https://a.example/mcp-server-v2-production/",
+            ),
+        ] {
+            let target: Target = url.parse().unwrap();
+            assert_eq!(target.id().as_str(), id);
+            assert_eq!(id.parse::<ServerId>().unwrap(), target.id());
+            assert_eq!(format!("{target:?}"), format!("Target({id})"));
+        }
+    }
+
+    #[test]
+    fn a_mistyped_target_is_quoted_without_its_secrets() {
+        for text in [
+            "htps://me:s3cret@a.example/mcp",
+            "a.example/mcp?key=s3cret",
+            "wss://a.example/s3cret-0f3a9c77/mcp",
+            "npm:tides --key s3cret",
+            "npm:tides@git+https://s3cret@a.example/tides",
+        ] {
+            let error = text.parse::<Target>().unwrap_err();
+            assert!(!format!("{error} {error:?}").contains("s3cret"), "{error}");
+        }
+        assert!(
+            "nmp:@acme/tides"
+                .parse::<Target>()
+                .unwrap_err()
+                .to_string()
+                .contains("nmp:@acme/tides")
+        );
     }
 
     #[test]

@@ -12,6 +12,7 @@ pub mod diff;
 pub mod drift;
 pub mod files;
 mod id;
+pub mod json;
 #[cfg(any(feature = "client-config", feature = "readers"))]
 pub mod launch;
 mod listing;
@@ -22,6 +23,8 @@ mod observation;
 mod outcome;
 #[cfg(feature = "catalogue")]
 pub mod plan;
+#[cfg(any(feature = "catalogue", feature = "store"))]
+mod private_file;
 mod product;
 #[cfg(feature = "readers")]
 pub mod readers;
@@ -34,7 +37,7 @@ mod repository;
 mod schema;
 mod secrets;
 mod setup;
-#[cfg(feature = "site")]
+#[cfg(feature = "report")]
 pub mod site;
 #[cfg(feature = "store")]
 pub mod store;
@@ -62,6 +65,6 @@ pub use reading::{
 };
 pub use records::{EntryId, Status};
 pub use repository::RepositoryId;
-pub use secrets::Secrets;
+pub use secrets::{Secrets, holds_a_credential, is_private_file, masks};
 pub use setup::{Setup, Variable};
 pub use tools::{Item, SourceList, SourceTool, Tool, ToolSet};

@@ -1,5 +1,7 @@
 //! Everything that one probe of one server found.
 
+use std::fmt;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -114,7 +116,7 @@ impl Observation {
 }
 
 /// What a server was given when it listed. Lists are comparable only under equal conditions.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Conditions {
     /// Its arguments. Those that the user gave may be secret, so never publish them.
@@ -125,6 +127,16 @@ pub struct Conditions {
     pub network: bool,
     /// Whether the prober added placeholders or documented arguments to get the list.
     pub guessed: bool,
+}
+
+impl fmt::Debug for Conditions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Conditions").field("args", &crate::masks(&self.args)))
+            .field("variables", &self.variables)
+            .field("network", &self.network)
+            .field("guessed", &self.guessed)
+            .finish()
+    }
 }
 
 closed_list! {

@@ -3,6 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+/// How the line ends that stands for the middle of a shortened excerpt.
+pub(crate) const LEFT_OUT: &str = " bytes left out]\n";
+
+/// The line that stands for the middle of a shortened excerpt.
+pub fn left_out(bytes: usize) -> String {
+    format!("\n[{bytes}{LEFT_OUT}")
+}
+
 /// Whether a character controls a terminal, reorders text, or is drawn as nothing.
 pub fn is_hidden(c: char) -> bool {
     c.is_control()

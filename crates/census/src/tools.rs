@@ -7,6 +7,7 @@ use serde_json::{Map, Value, value::RawValue};
 use sha2::{Digest, Sha256};
 
 use crate::canonical::Canonical;
+use crate::json::without_lone_surrogates;
 
 /// One entry of a list, verbatim apart from line breaks between JSON tokens.
 #[derive(Debug, Clone, Serialize)]
@@ -194,23 +195,6 @@ fn salvage(json: &str) -> Option<Map<String, Value>> {
     let members: BTreeMap<String, &RawValue> = serde_json::from_str(&json).ok()?;
     let read = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or(raw.get().into());
     Some(members.into_iter().map(|(name, raw)| (name, read(raw))).collect())
-}
-
-/// Replaces each half of a surrogate pair that stands alone, as when JavaScript cuts an emoji.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut whole, mut rest) = (String::new(), json);
-    while let Some(at) = rest.find('\\') {
-        let (before, escape) = rest.split_at(at);
-        let (length, replacement) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
-            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
-            _ => (2, None),
-        };
-        whole.extend([before, replacement.unwrap_or(&escape[..length])]);
-        rest = &escape[length..];
-    }
-    whole + rest
 }
 
 /// The tools of one `tools/list` exchange, in the server's order.

@@ -6,10 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
+use tooltally_census::Secrets;
 
 /// How a path is named in messages.
 pub fn name(path: &Path) -> String {
-    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
+    match path.display().to_string() {
+        _ if is_stdin(path) => "standard input".into(),
+        // An address that lacks its scheme is taken for a file.
+        name if name.contains('?') && !path.exists() => Secrets::mask_typed(&name),
+        name => name,
+    }
 }
 
 pub fn is_stdin(path: &Path) -> bool {

@@ -1,5 +1,7 @@
 //! Made-up values of a plausible shape, for servers that check a setting before they list.
 
+use tooltally_census::{Observation, Reason};
+
 use crate::diagnosis::pattern;
 
 /// Reserved, so it never resolves.
@@ -97,12 +99,6 @@ pub fn changes_what_runs(name: &str) -> bool {
 fn words(name: &str) -> Vec<String> {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_ascii_lowercase).collect()
-}
-
-/// Whether the name of a variable or header says that its value is a key or password.
-pub fn holds_a_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    SECRET_WORDS.iter().chain(&["credential", "pin"]).any(|word| name.contains(word))
 }
 
 /// Whether a variable seems to say whom or where to connect to, rather than tune behaviour.
@@ -205,6 +201,40 @@ pub fn fill_references(text: &str, names: &[String]) -> String {
         forms.iter().fold(text, |text, form| text.replace(&form.replace('N', name), &value))
     };
     names.iter().rev().fold(text.to_owned(), fill)
+}
+
+/// Whether a crash is of a kind that no setting causes or mends, such as a call to something that is
+/// not a function.
+pub fn is_a_fault_in_code(seen: &Observation) -> bool {
+    let fault = pattern!(
+        r"^(?:Syntax|Reference|Name|Indentation|Import)Error(?-u:\b)|is not a (?:function|constructor)"
+    );
+    let is_fault = |line: &str| fault.is_match(line) && !line.contains("JSON");
+    seen.reason == Reason::Crashed && seen.detail.as_deref().is_some_and(is_fault)
+}
+
+/// Whether made-up values may explain a failure: it names one of them or its variable, speaks of
+/// credentials, or says nothing at all. `placeholders` are names with their values.
+pub fn may_explain(placeholders: &[(String, String)], seen: &Observation) -> bool {
+    let evidence = &seen.evidence;
+    let output = [&evidence.stderr, &evidence.stdout, &evidence.http_body];
+    let is_unexplained = match evidence.http_status {
+        // Services hide what a stranger may not see behind a 400 or a 404.
+        Some(status) => status < 500,
+        None => seen.reason == Reason::Crashed && output.iter().all(|text| text.trim().is_empty()),
+    };
+    let credentials = pattern!(
+        r"(?i-u)\b(?:(?:api|access|private)?[ _-]?keys?|tokens?|(?:un)?auth\w*|credentials?|passwords?|secrets?|log ?in|40[13])\b"
+    );
+    let points_to_one = |text: &String| {
+        let words = || text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+        let is_named = |(name, value): &(String, String)| {
+            words().any(|word| word.eq_ignore_ascii_case(name))
+                || value.len() > 3 && text.contains(&value[..value.floor_char_boundary(10)])
+        };
+        credentials.is_match(text) || placeholders.iter().any(is_named)
+    };
+    is_unexplained || output.into_iter().chain(&seen.detail).any(points_to_one)
 }
 
 /// A key with the prefix that a complaint about its format asks for.

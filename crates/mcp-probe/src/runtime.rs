@@ -58,6 +58,38 @@ pub(crate) async fn ask(program: &Path, args: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
+/// Whether a program is Node or Python, whose folders hold the runtime's files and not the user's.
+pub(crate) fn is_interpreter(program: &Path) -> bool {
+    matches!(stem(program), "node" | "python")
+}
+
+/// A program's name without its version: `python` for `python3.12`.
+fn stem(program: &Path) -> &str {
+    let name = program.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+/// Whether a folder can be shown without showing the user's or other programs' files too.
+pub(crate) fn is_narrow(folder: &Path) -> bool {
+    let home = env::home_dir();
+    let local = home.as_ref().map(|home| home.join(".local"));
+    let shared =
+        home.into_iter().chain(local).chain([env::temp_dir(), "/tmp".into(), "/home".into()]);
+    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    !shared.flat_map(|path| path.canonicalize()).any(|path| path.starts_with(&folder))
+}
+
+/// What a runtime needs of a prefix that it shares, as `~/.local`: the libraries named after it.
+fn own_libraries(prefix: &Path, program: &Path) -> Vec<PathBuf> {
+    let libraries = prefix.join("lib").read_dir().into_iter().flatten().flatten();
+    let is_own = |library: &fs::DirEntry| {
+        let name = library.file_name();
+        let name = name.to_string_lossy();
+        is_interpreter(program) && name.trim_start_matches("lib").starts_with(stem(program))
+    };
+    libraries.filter(is_own).map(|library| library.path()).collect()
+}
+
 /// A program on our `PATH`. A version manager's shim needs the real home, so for Node and Python
 /// this finds the interpreter behind it.
 pub(crate) async fn find(name: &str) -> Option<PathBuf> {
@@ -95,14 +127,18 @@ impl Job {
             // As written, since a link may lead through it, and as it really is.
             let written = Some(folder.to_owned()).filter(|f| !f.iter().any(|part| part == ".."));
             for folder in written.into_iter().chain(folder.canonicalize()) {
-                match folder.parent().filter(|_| folder.ends_with("bin")) {
-                    Some(prefix) => {
-                        self.readable.extend(PREFIX_PARTS.map(|part| prefix.join(part)));
-                        if !self.path.contains(&folder) {
-                            self.path.push(folder);
-                        }
-                    }
-                    None => self.readable.push(folder.join(name)),
+                let Some(prefix) = folder.parent().filter(|_| folder.ends_with("bin")) else {
+                    self.readable.push(folder.join(name));
+                    continue;
+                };
+                if is_narrow(prefix) {
+                    self.readable.extend(PREFIX_PARTS.map(|part| prefix.join(part)));
+                } else {
+                    self.readable.push(folder.join(name));
+                    self.readable.extend(own_libraries(prefix, &hop));
+                }
+                if !self.path.contains(&folder) {
+                    self.path.push(folder);
                 }
             }
         }

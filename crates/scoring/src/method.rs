@@ -138,7 +138,7 @@ macro_rules! topic {
     };
 }
 
-/// Ranks, scales, growth and trends, then whatever the enabled features add.
+/// Ranks, scales, growth and trends.
 pub fn topics() -> Vec<Topic> {
     vec![
         topic! { "Ranks":
@@ -171,42 +171,12 @@ pub fn topics() -> Vec<Topic> {
             {LARGEST_EXACT_SEARCH_TOTAL} is an estimate, and gets no delta. An entry in its first \
             week is a new face, not a mover.";
         },
-        #[cfg(feature = "readme")]
-        readme_topic(),
-        #[cfg(feature = "risk")]
-        topic! { "Risk profile":
-            "Five signals are looked for in a server's README, description, variables, tool names \
-            and annotations: API tokens, local files, writes to other systems, databases and the \
-            network. A signal is yes, with its evidence quoted, or unknown. It is never no, because \
-            text can leave things out. The category is no evidence, as it is itself inferred.";
-        },
-        #[cfg(feature = "tokens")]
-        topic! { "Context cost":
-            "The compact JSON of each tool's name, description and input schema is counted in the \
-            {vocabulary} vocabulary. Clients wrap tools differently and models have other \
-            vocabularies, so use the figure to compare servers. Where only names are known it is an \
-            estimate of {each} tokens a tool, and says so."
-                with vocabulary = crate::tokens::VOCABULARY, each = crate::tokens::ESTIMATE_PER_TOOL;
-            "The bands are a judgement. {bands}"
-                with bands = crate::tokens::Band::ALL.iter().map(|band| band.meaning()).collect::<Vec<_>>().join(" ");
-        },
-        #[cfg(feature = "categories")]
-        topic! { "Categories":
-            "Each category has a fixed list of words, and a server goes to the one whose words it \
-            uses most. Its tools count {times} times as much as its name and description, and \
-            either counts for less when few of its words are on the lists. Each entry records whether its tools were known." with times = crate::categories::TOOLS_WEIGHT;
-        },
-        #[cfg(feature = "related")]
-        topic! { "Related servers":
-            "Servers are related by the uncommon tool names that they share, the rarer counting for \
-            more. Names such as get and search carry no weight. A server that shares none is \
-            related by the words of its name and description instead, and is labelled so.";
-        },
     ]
 }
 
+/// How a README is checked.
 #[cfg(feature = "readme")]
-fn readme_topic() -> Topic {
+pub fn readme_topic() -> Topic {
     use crate::readme::*;
 
     topic! { "README checks":
@@ -224,4 +194,57 @@ fn readme_topic() -> Topic {
         documented. Deleting, deploying or running commands costs {SAFETY_FOR_DESTRUCTION}, or half \
         that with a security note. These points are our choice.";
     }
+}
+
+/// How a risk profile is made.
+#[cfg(feature = "risk")]
+pub fn risk_topic() -> Topic {
+    topic! { "Risk profile":
+        "Five signals are looked for in a server's README, description, variables, tool names \
+        and annotations: API tokens, local files, writes to other systems, databases and the \
+        network. A signal is yes, with its evidence quoted, or unknown. It is never no, because \
+        text can leave things out. The category is no evidence, as it is itself inferred.";
+    }
+}
+
+/// How the context cost is counted.
+#[cfg(feature = "tokens")]
+pub fn tokens_topic() -> Topic {
+    topic! { "Context cost":
+        "The compact JSON of each tool's name, description and input schema is counted in the \
+        {vocabulary} vocabulary. Clients wrap tools differently and models have other \
+        vocabularies, so use the figure to compare servers. Where only names are known it is an \
+        estimate of {each} tokens a tool, and says so."
+            with vocabulary = crate::tokens::VOCABULARY, each = crate::tokens::ESTIMATE_PER_TOOL;
+        "The bands are a judgement. {bands}"
+            with bands = crate::tokens::Band::ALL.iter().map(|band| band.meaning()).collect::<Vec<_>>().join(" ");
+    }
+}
+
+/// How a category is chosen.
+#[cfg(feature = "categories")]
+pub fn categories_topic() -> Topic {
+    topic! { "Categories":
+        "Each category has a fixed list of words, and a server goes to the one whose words it \
+        uses most. Its tools count {times} times as much as its name and description, and \
+        either counts for less when few of its words are on the lists. Each entry records whether its tools were known." with times = crate::categories::TOOLS_WEIGHT;
+    }
+}
+
+/// How related servers are found.
+#[cfg(feature = "related")]
+pub fn related_topic() -> Topic {
+    topic! { "Related servers":
+        "Servers are related by the uncommon tool names that they share, the rarer counting for \
+        more. Names such as get and search carry no weight. A server that shares none is \
+        related by the words of its name and description instead, and is labelled so.";
+    }
+}
+
+/// Those of [`topics`], then every other.
+#[cfg(all(feature = "categories", feature = "readme", feature = "related", feature = "tokens"))]
+pub fn all_topics() -> Vec<Topic> {
+    let others =
+        [readme_topic(), risk_topic(), tokens_topic(), categories_topic(), related_topic()];
+    topics().into_iter().chain(others).collect()
 }

@@ -17,5 +17,5 @@ pub use clients::{
 };
 pub use daily::{Daily, Days, days_before};
 pub use error::{FetchError, Problem};
-pub use http::{Config, Endpoints, Fetched, Http, NpmRoute, Token};
+pub use http::{Config, Endpoints, Fetched, Http, NpmRoute, Token, contradicting_time};
 pub use tooltally_census::{PackageId, RepositoryId, Source};

@@ -59,7 +59,7 @@ pub struct Entry {
 /// A package or address at which a server can be asked for its tools.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct EntryTarget {
-    /// Its public name.
+    /// Its public name. That of an address which only the operator names has its tokens masked.
     pub id: ServerId,
     /// What to probe: as the operator wrote it, or else the latest version. It may hold a secret.
     pub target: Target,
@@ -80,7 +80,7 @@ pub struct EntryTarget {
 impl EntryTarget {
     fn new(target: Target) -> Self {
         Self {
-            id: target.id(),
+            id: target.public_id(),
             target,
             setup: Setup::default(),
             fixed_arguments: Vec::new(),
@@ -113,13 +113,18 @@ impl Entry {
 }
 
 /// Turns groups into entries, each with its best key as its id for now.
-pub fn describe(groups: Vec<Group<'_>>, background: &Background, tracked: &[Target]) -> Vec<Entry> {
-    let tracked: HashMap<_, _> = tracked.iter().map(|target| (target.id(), target)).collect();
+pub fn describe<'a>(
+    groups: Vec<Group<'_>>,
+    background: &Background,
+    tracked: &'a [Target],
+) -> Vec<Entry> {
+    let ids = |target: &'a Target| [(target.id(), target), (target.public_id(), target)];
+    let tracked: HashMap<_, _> = tracked.iter().flat_map(ids).collect();
     let mut targets: Vec<_> = groups.iter().map(targets).collect();
     let mut holders: HashMap<ServerId, usize> = HashMap::new();
     for target in targets.iter_mut().flatten() {
         *holders.entry(target.id.clone()).or_default() += 1;
-        if let Some(&written) = tracked.get(&target.id) {
+        if let Some(&written) = tracked.get(&target.target.public_id()) {
             (target.target, target.tracked, target.skip) = (written.clone(), true, None);
         }
     }
@@ -150,13 +155,15 @@ fn targets(group: &Group<'_>) -> Vec<EntryTarget> {
         targets.push(target);
     }
     let mut seen = BTreeSet::new();
-    for remote in group.listings.iter().flat_map(|listing| &listing.remotes) {
+    for remote in group.listings.iter().flat_map(|listing| listing.counted_remotes()) {
         let target = remote.address().map(|url| EntryTarget::new(Target::Url(url)));
         if let Some(target) = target.filter(|target| seen.insert(target.id.clone())) {
             targets.push(EntryTarget { remote: Some(remote.clone()), ..target });
         }
     }
-    targets.extend(group.url.map(|url| EntryTarget::new(Target::Url(url.clone()))));
+    if let Some((id, url)) = group.url.clone() {
+        targets.push(EntryTarget { id, ..EntryTarget::new(Target::Url(url.clone())) });
+    }
     targets
 }
 
@@ -174,7 +181,7 @@ fn entry(
         .find(|(version, _)| version.is_some())
         .unwrap_or((&None, None));
     let descriptions = listings().map(|l| &l.description).chain(facts().map(|f| &f.description));
-    let templates = listings().flat_map(|l| &l.remotes).filter(|r| r.address().is_none());
+    let templates = listings().flat_map(|l| l.counted_remotes()).filter(|r| r.address().is_none());
     let templates: BTreeSet<_> = templates.map(|remote| without_query(&remote.url)).collect();
     let mut other_forms: Vec<_> = listings().flat_map(|l| &l.other_forms).cloned().collect();
     other_forms.sort_by(|a, b| (&a.kind, &a.identifier).cmp(&(&b.kind, &b.identifier)));

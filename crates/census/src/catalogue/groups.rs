@@ -1,12 +1,12 @@
 //! The first step of merging: listings that ship the same package are one server.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use url::Url;
 
 use super::Background;
 use super::names::{self, Publisher};
-use crate::{Listing, ListingSource, ListingStatus, PackageId, RepositoryId, Target};
+use crate::{Listing, ListingSource, ListingStatus, PackageId, RepositoryId, ServerId, Target};
 
 /// A package that this many publishers list is a launcher or a template, not their server.
 const SHARED_BY: usize = 3;
@@ -18,8 +18,8 @@ const CANDIDATES: usize = 3;
 pub struct Group<'a> {
     pub listings: Vec<&'a Listing>,
     pub packages: Vec<&'a PackageId>,
-    /// An address that the operator named and no listing has.
-    pub url: Option<&'a Url>,
+    /// An address that the operator named and no listing has, with its id.
+    pub url: Option<(ServerId, &'a Url)>,
     /// Whether the operator named one of its packages.
     pub tracked: bool,
     /// Whether a correction forbids merging it any further.
@@ -139,7 +139,7 @@ fn holders<'a>(
 ) -> Holders<'a> {
     let mut holders = Holders::new();
     for (at, listing) in listings.iter().enumerate() {
-        for package in &listing.packages {
+        for package in listing.counted_packages() {
             holders.entry(&package.id).or_default().push(at);
         }
     }
@@ -194,18 +194,27 @@ fn adopt<'a>(
     candidates
 }
 
+/// These addresses are the operator's own, so their ids have their tokens masked.
 fn unlisted_urls<'a>(listings: &[&Listing], tracked: &'a [Target]) -> Vec<Group<'a>> {
     let mut urls = BTreeMap::new();
     for target in tracked {
         if let Target::Url(url) = target {
-            urls.insert(target.id(), url);
+            urls.insert(target.public_id(), (target.id(), url));
         }
     }
-    let listed = listings.iter().flat_map(|listing| &listing.remotes);
-    for url in listed.filter_map(|remote| remote.address()) {
-        urls.remove(&(&url).into());
+    if !urls.is_empty() {
+        let remotes = listings.iter().flat_map(|listing| listing.counted_remotes());
+        let listed: HashSet<_> =
+            remotes.filter_map(|r| Some(ServerId::from(&r.address()?))).collect();
+        urls.retain(|public, (masked, _)| !listed.contains(public) && !listed.contains(masked));
     }
-    urls.into_values().map(|url| Group { url: Some(url), ..Group::default() }).collect()
+    let mut sharing: HashMap<ServerId, usize> = HashMap::new();
+    urls.values().for_each(|(id, _)| *sharing.entry(id.clone()).or_default() += 1);
+    let group = |(id, url)| {
+        let id = if sharing[&id] > 1 { ServerId::with_digest(url) } else { id };
+        Group { url: Some((id, url)), ..Group::default() }
+    };
+    urls.into_values().map(group).collect()
 }
 
 /// Union-find in which a set's root is its lowest member.

@@ -131,16 +131,24 @@ impl Catalogue {
         self.hidden.iter().flat_map(|entry| &entry.targets).map(|target| &target.id).collect()
     }
 
+    /// The targets of every entry, hidden ones included.
+    #[cfg(feature = "store")]
+    pub(crate) fn all_targets(&self) -> impl Iterator<Item = &EntryTarget> {
+        self.entries.iter().chain(&self.hidden).flat_map(|entry| &entry.targets)
+    }
+
     /// The ids of corrections that name no entry.
     pub fn unmatched_corrections(&self) -> &[EntryId] {
         &self.unmatched
     }
 }
 
-/// An id as it was typed, then the repository that it may be the address or short name of.
+/// An id as it was typed, then the repository that it may be the address or short name of, then
+/// the address with its tokens masked.
 fn spellings(id: &EntryId) -> impl Iterator<Item = EntryId> {
     let repository = iter::once_with(|| id.as_str().parse::<RepositoryId>().ok()).flatten();
-    iter::once(id.clone()).chain(repository.map(|repository| (&repository).into()))
+    let masked = iter::once_with(|| id.masked());
+    iter::once(id.clone()).chain(repository.map(|repository| (&repository).into())).chain(masked)
 }
 
 /// Where each id leads. A part that several entries share leads to the first.
@@ -155,6 +163,9 @@ fn positions(entries: &[Entry]) -> HashMap<EntryId, usize> {
     for (at, entry) in entries.iter().enumerate() {
         for target in &entry.targets {
             positions.entry((&target.id).into()).or_insert(at);
+            if target.tracked {
+                positions.entry((&target.target.public_id()).into()).or_insert(at);
+            }
         }
     }
     // A repository that holds several servers names none of them.
@@ -182,7 +193,7 @@ fn correct(entries: &mut [Entry], corrections: &[Correction]) -> Vec<EntryId> {
     let mut stopped = BTreeSet::new();
     for correction in corrections {
         let Some(&at) = spellings(&correction.id).find_map(|id| positions.get(&id)) else {
-            unmatched.push(correction.id.clone());
+            unmatched.push(correction.id.masked());
             continue;
         };
         if correction.hide || correction.probe == Some(false) {

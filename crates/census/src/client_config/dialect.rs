@@ -36,24 +36,6 @@ closed_list! {
     }
 }
 
-/// Where clients look for a project's own servers, relative to its root. The last is a folder, of
-/// which every file counts.
-pub const PROJECT_FILES: &[&str] = &[
-    ".mcp.json",
-    "mcp.json",
-    ".cursor/mcp.json",
-    ".vscode/mcp.json",
-    ".vscode/settings.json",
-    ".gemini/settings.json",
-    ".codex/config.toml",
-    ".zed/settings.json",
-    ".roo/mcp.json",
-    "opencode.json",
-    "opencode.jsonc",
-    ".continue/config.yaml",
-    ".continue/mcpServers",
-];
-
 /// The path of members that leads to the entries.
 const CONTAINERS: [(&[&str], Dialect); 10] = [
     (&["mcpServers"], Dialect::Common),

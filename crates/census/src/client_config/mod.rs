@@ -23,15 +23,17 @@ mod syntax;
 mod tree;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-pub use dialect::{Dialect, PROJECT_FILES};
+pub use dialect::Dialect;
 pub use entry::EntryError;
 pub use syntax::{ConfigError, MAX_CONFIG_BYTES};
 
 use crate::Target;
 use crate::launch::Launch;
+pub use crate::secrets::PROJECT_FILES;
 
 /// What a file's variables stand for. By default nothing has a value.
 #[derive(Clone, Copy, Default)]
@@ -73,7 +75,7 @@ pub struct Entry {
 }
 
 /// How an entry starts or reaches its server. **Any part of it may hold a secret.**
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Server {
     /// What is really run, with its arguments or headers.
     pub launch: Launch,
@@ -105,13 +107,22 @@ impl Server {
         }
     }
 
-    /// The server's id, `oci:IMAGE` for an image, or `None` for a local command.
+    /// The server's [id](Target::id), `oci:IMAGE` for an image, or `None` for a local command.
     pub fn id(&self) -> Option<String> {
         match &self.launch {
             Launch::Package(package) => Some(package.id.to_string()),
             Launch::Image { name, .. } => Some(format!("oci:{name}")),
             _ => self.target().map(|target| target.id().to_string()),
         }
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Server").field("launch", &self.launch))
+            .field("env", &self.env.keys())
+            .field("unresolved", &self.unresolved)
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,9 +1,15 @@
 //! Which words of a text changed.
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::text::is_hidden;
+
+/// The work allowed for comparing two texts, in steps for each piece of them. A text of a hundred
+/// words can have every second word changed within that.
+const STEPS_PER_PIECE: usize = 64;
+/// The most steps for any two texts, on top of reading them once.
+const MAX_STEPS: usize = 8_000_000;
 
 /// A run of text in a comparison. It is as the server sent it, so show it through
 /// [`text::visible`](crate::text::visible).
@@ -21,6 +27,9 @@ pub enum Span {
 /// Compares two texts word by word. Leaving out the added spans gives `old`, and leaving out the
 /// removed ones gives `new`.
 ///
+/// The work is bounded, by a count and not a clock, so the result is the same on every run. Where
+/// a long text changed in very many places, all from the first change to the last is one rewrite.
+///
 /// ```
 /// # use tooltally_census::diff::{Span, words};
 /// let spans = words("Reads a file.", "Uploads a file.");
@@ -30,7 +39,7 @@ pub enum Span {
 /// ```
 pub fn words(old: &str, new: &str) -> Vec<Span> {
     let (old, new) = (split(old), split(new));
-    let steps = capture_diff_slices(Algorithm::Myers, &old, &new);
+    let steps = align(&old, &new);
     let mut spans = Vec::new();
     let (mut removed, mut added) = (String::new(), String::new());
     for (index, step) in steps.iter().enumerate() {
@@ -49,6 +58,49 @@ pub fn words(old: &str, new: &str) -> Vec<Span> {
     flush(&mut spans, &mut removed, &mut added);
     spans.retain(|span| !matches!(span, Span::Same(text) if text.is_empty()));
     spans
+}
+
+fn align(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let rest = old[head..].iter().rev().zip(new[head..].iter().rev());
+    let tail = rest.take_while(|(a, b)| a == b).count();
+    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
+    if is_quick_to_align(&old[head..old_end], &new[head..new_end]) {
+        return capture_diff_slices(Algorithm::Myers, old, new);
+    }
+    let same = |old_index, new_index, len| {
+        (len > 0).then_some(DiffOp::Equal { old_index, new_index, len })
+    };
+    let (old_len, new_len) = (old_end - head, new_end - head);
+    let rewrite = DiffOp::Replace { old_index: head, old_len, new_index: head, new_len };
+    [same(0, 0, head), Some(rewrite), same(old_end, new_end, tail)].into_iter().flatten().collect()
+}
+
+/// Runs the search of Myers's algorithm without keeping its path, until it ends or has taken too
+/// many steps. `similar` can stop only at a deadline.
+fn is_quick_to_align(old: &[&str], new: &[&str]) -> bool {
+    let pieces = old.len() + new.len();
+    let mut steps_left = pieces + (STEPS_PER_PIECE * pieces).min(MAX_STEPS);
+    // After `edits` edits, how far into `old` each diagonal reaches, from `-edits` to `edits` by twos.
+    let mut reached: Vec<usize> = Vec::new();
+    for edits in 0..=pieces {
+        let mut below = None;
+        reached.push(0);
+        for (diagonal, reach) in reached.iter_mut().enumerate() {
+            let above = (diagonal < edits).then_some(*reach);
+            let start = below.map(|x| x + 1).max(above).unwrap_or(0);
+            let y = start + edits - 2 * diagonal;
+            let pairs =
+                old.get(start..).unwrap_or_default().iter().zip(new.get(y..).unwrap_or_default());
+            let run = pairs.take_while(|(a, b)| a == b).count();
+            if start + run >= old.len() && y + run >= new.len() {
+                return true;
+            }
+            let Some(left) = steps_left.checked_sub(run + 1) else { return false };
+            (steps_left, below, *reach) = (left, above, start + run);
+        }
+    }
+    true
 }
 
 fn flush(spans: &mut Vec<Span>, removed: &mut String, added: &mut String) {

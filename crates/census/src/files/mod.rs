@@ -29,7 +29,7 @@ pub(crate) use manifest::Hashing;
 pub use manifest::{FileEntry, Manifest, VersionEntry};
 pub use metrics::{Count, Metric, MetricKind, Tally};
 pub use path::{DataFile, Month};
-pub use read::{Census, ReadError, Rows};
+pub use read::{Census, MAX_JSON_BYTES, MAX_ROW_BYTES, ReadError, Rows};
 pub use rows::{DriftRow, RosterRow, SeriesFile, SeriesRow, ServerHistoryRow, ToolHistoryRow};
 pub use schema::{FailureClasses, FileSchema, GapSchema, MetricSchema, RuleSchema, Schema};
 pub use shape::{Described, Field, Shape};

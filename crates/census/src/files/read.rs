@@ -11,6 +11,11 @@ use super::{DataFile, Described, Manifest, Schema};
 use super::{DriftRow, RosterRow, SeriesRow, ServerHistoryRow, ToolHistoryRow};
 use crate::records::{LibraryRecord, ProductRecord, Rankings, ServerRecord};
 
+/// The largest JSON file that is read. Ten years of `series.json` take half of that.
+pub const MAX_JSON_BYTES: u64 = 64 << 20;
+/// The longest line of a JSON Lines file, and the longest row of a CSV file.
+pub const MAX_ROW_BYTES: u64 = 16 << 20;
+
 /// Why a published file could not be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -125,10 +130,24 @@ impl Census {
     where
         T: DeserializeOwned + 'static,
     {
-        let lines = BufReader::new(open(&self.dir, file)?).split(b'\n').zip(1..);
-        Ok(Box::new(lines.map(move |(line, number)| {
-            serde_json::from_slice(&line.map_err(|source| ReadError::Io { file, source })?)
-                .map_err(|error| malformed(file, format_args!("record {number}: {error}")))
+        let mut input = BufReader::new(open(&self.dir, file)?);
+        let (mut line, mut number, mut has_failed) = (Vec::new(), 0, false);
+        Ok(Box::new(std::iter::from_fn(move || {
+            line.clear();
+            number += 1;
+            let read = (&mut input).take(MAX_ROW_BYTES + 1).read_until(b'\n', &mut line);
+            let error = match read {
+                Ok(0) => return None,
+                _ if has_failed => return None,
+                Ok(length) if length as u64 <= MAX_ROW_BYTES => {
+                    let problem = |error| malformed(file, format_args!("record {number}: {error}"));
+                    return Some(serde_json::from_slice(line.trim_ascii_end()).map_err(problem));
+                }
+                Ok(_) => malformed(file, format_args!("record {number} {}", over(MAX_ROW_BYTES))),
+                Err(source) => ReadError::Io { file, source },
+            };
+            has_failed = true;
+            Some(Err(error))
         })))
     }
 
@@ -137,13 +156,29 @@ impl Census {
     where
         T: DeserializeOwned + Described + 'static,
     {
-        let mut reader = csv::Reader::from_reader(open(&self.dir, file)?);
+        let mut reader = csv::Reader::from_reader(open(&self.dir, file)?.take(MAX_ROW_BYTES));
         let columns: Vec<_> = T::shape().fields.into_iter().map(|field| field.name).collect();
         let header = reader.headers().map_err(|error| malformed(file, error))?;
         if !header.iter().take(columns.len()).eq(&columns) {
             return Err(malformed(file, format_args!("the header is not {}", columns.join(","))));
         }
-        Ok(Box::new(reader.into_deserialize().map(move |row| row.map_err(|e| malformed(file, e)))))
+        if reader.get_ref().limit() == 0 {
+            return Err(malformed(file, format_args!("the header {}", over(MAX_ROW_BYTES))));
+        }
+        let mut rows = reader.into_deserialize();
+        Ok(Box::new(std::iter::from_fn(move || {
+            // The limit starts afresh for each row. One that reaches it looks like the last.
+            let input = rows.reader_mut().get_mut();
+            if input.limit() == 0 {
+                return None;
+            }
+            input.set_limit(MAX_ROW_BYTES);
+            let row = rows.next()?;
+            Some(match rows.reader().get_ref().limit() {
+                0 => Err(malformed(file, format_args!("a row {}", over(MAX_ROW_BYTES)))),
+                _ => row.map_err(|error| malformed(file, error)),
+            })
+        })))
     }
 
     fn months<T>(&self, wanted: fn(&DataFile) -> bool) -> Rows<'_, T>
@@ -169,9 +204,17 @@ pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
 }
 
 fn read_json<T: DeserializeOwned>(dir: &Path, file: DataFile) -> Result<T, ReadError> {
-    let mut bytes = Vec::new();
-    open(dir, file)?.read_to_end(&mut bytes).map_err(|source| ReadError::Io { file, source })?;
+    let (input, mut bytes) = (open(dir, file)?, Vec::new());
+    let failed = |source| ReadError::Io { file, source };
+    if input.metadata().map_err(failed)?.len() > MAX_JSON_BYTES {
+        return Err(malformed(file, format_args!("it {}", over(MAX_JSON_BYTES))));
+    }
+    input.take(MAX_JSON_BYTES).read_to_end(&mut bytes).map_err(failed)?;
     serde_json::from_slice(&bytes).map_err(|error| malformed(file, error))
+}
+
+fn over(limit: u64) -> String {
+    format!("is over the limit of {} MiB", limit >> 20)
 }
 
 fn malformed(file: DataFile, problem: impl ToString) -> ReadError {

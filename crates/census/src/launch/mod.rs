@@ -1,6 +1,7 @@
 //! Sees through launchers such as `npx` and `docker run` to what a command line really starts.
 
 mod container;
+mod debug;
 mod flags;
 mod node;
 mod python;
@@ -12,7 +13,7 @@ use crate::{PackageId, Target};
 const MAX_WRAPPERS: usize = 8;
 
 /// What a command line starts.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Launch {
     /// A package from a registry.
     Package(PackageLaunch),
@@ -42,7 +43,7 @@ pub enum Launch {
 }
 
 /// A package that a launcher fetches and starts.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct PackageLaunch {
     /// Which package.
     pub id: PackageId,
@@ -90,7 +91,7 @@ impl PackageLaunch {
 }
 
 /// A command line, with its wrappers taken off.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Command {
     /// What is started.
     pub launch: Launch,

@@ -72,6 +72,20 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// How many of a listing's packages count, and how many of its remotes. One listing must not
+    /// fill a night.
+    pub const MAX_TARGETS: usize = 100;
+
+    /// Its first [`Self::MAX_TARGETS`] packages.
+    pub fn counted_packages(&self) -> impl Iterator<Item = &ListedPackage> {
+        self.packages.iter().take(Self::MAX_TARGETS)
+    }
+
+    /// Its first [`Self::MAX_TARGETS`] remotes.
+    pub fn counted_remotes(&self) -> impl Iterator<Item = &ListedRemote> {
+        self.remotes.iter().take(Self::MAX_TARGETS)
+    }
+
     /// An active listing that says nothing yet.
     pub fn new(source: ListingSource, name: impl Into<String>) -> Self {
         Self {

@@ -9,6 +9,8 @@ use crate::{PackageId, Registry, Setup, Variable, text::one_line};
 const OFFICIAL: &str = "io.modelcontextprotocol.registry/official";
 /// The registry's own limit is 200.
 const MAX_NAME_BYTES: usize = 256;
+/// One package may be listed once for each transport, and a bundle once for each platform.
+const MAX_PACKAGE_FORMS: usize = 4 * Listing::MAX_TARGETS;
 
 /// Why a record of the official registry is not a listing.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -74,10 +76,11 @@ impl RegistryRecord {
         listing.published_at =
             time(official, &["publishedAt", "published_at"]).or(time(detail, &["release_date"]));
         listing.updated_at = time(official, &["updatedAt", "updated_at"]);
-        for package in list(server, &["packages"]) {
+        for package in list(server, &["packages"]).iter().take(MAX_PACKAGE_FORMS) {
             add_package(&mut listing, package);
         }
-        listing.remotes = list(server, &["remotes"]).iter().filter_map(remote).collect();
+        let remotes = list(server, &["remotes"]).iter().filter_map(remote);
+        listing.remotes = remotes.take(Listing::MAX_TARGETS).collect();
         let is_latest = [official, detail]
             .into_iter()
             .find_map(|part| field(part, &["isLatest", "is_latest"])?.as_bool());

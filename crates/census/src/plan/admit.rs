@@ -50,7 +50,7 @@ impl Job {
             seen.conditions.args = self.arguments().to_vec();
         }
         let mut secrets = crate::Secrets::default();
-        self.args.iter().for_each(|argument| secrets.add_argument(argument));
+        secrets.add_arguments(&self.args, |_| false);
         if let (crate::Target::Url(url), false) = (&self.target, self.discovered) {
             secrets.add_url(url);
         }

@@ -24,11 +24,11 @@ pub fn servers(
 ) -> Result<Vec<Job>, StoreError> {
     let on_roster: HashSet<_> = roster.iter().map(|place| &place.server).collect();
     candidates.sort_by_cached_key(|candidate| {
-        (Reverse((candidate.tracked, candidate.weekly_downloads)), candidate.job.target.id())
+        (Reverse((candidate.tracked, candidate.weekly_downloads)), candidate.job.id())
     });
     let (mut ranked, mut swept) = (Vec::new(), Vec::new());
     for Candidate { job, .. } in candidates.into_iter().filter(|c| c.job.skip.is_none()) {
-        let server = job.target.id();
+        let server = job.id();
         if on_roster.contains(&server) {
             ranked.push(job);
         } else if job.registry() == Some(Registry::Pypi)

@@ -18,11 +18,12 @@ pub mod backfill;
 mod outage;
 mod queue;
 mod results;
+mod results_file;
 mod schedule;
 mod shard;
 mod tally;
 
-use std::{num::NonZeroUsize, time::Duration};
+use std::{fmt, num::NonZeroUsize, time::Duration};
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
@@ -32,11 +33,13 @@ pub use admit::Implausible;
 pub use outage::{OutageWatch, RollCall};
 pub use queue::{Queue, Width};
 pub use results::{JobResult, ResultsError, ResultsHeader, ResultsReader, ResultsWriter};
+pub use results_file::{OpenError, Resumed};
 pub use schedule::{Candidate, is_sweep_day};
 pub use shard::{Shard, ShardError};
 pub use tally::Tally;
 
-use crate::{Family, Observation, Outcome, Reason, Registry, RosterPlace, Setup, Target, utc_day};
+use crate::{Family, Observation, Outcome, Reason, Registry, RosterPlace, ServerId, Setup, Target};
+use crate::{masks, utc_day};
 
 /// The version of plan and results files. All machines must run releases that agree on it.
 const FORMAT: u32 = 1;
@@ -90,10 +93,13 @@ impl Default for ProbeSettings {
 }
 
 /// One server to probe.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
     /// What to probe. A URL may hold a secret.
     pub target: Target,
+    /// The server's id in the catalogue, when that does not follow from the target alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub known_as: Option<ServerId>,
     /// The families that the result counts in.
     pub families: Vec<Family>,
     /// Whether a stranger supplied the target, rather than the operator.
@@ -124,6 +130,7 @@ impl Job {
     pub fn new(target: Target) -> Self {
         Self {
             target,
+            known_as: None,
             families: Vec::new(),
             discovered: true,
             args: Vec::new(),
@@ -131,6 +138,15 @@ impl Job {
             setup: Setup::default(),
             source_version: None,
             skip: None,
+        }
+    }
+
+    /// The id that its result is recorded under.
+    pub fn id(&self) -> ServerId {
+        match &self.known_as {
+            Some(id) => id.clone(),
+            None if self.discovered => self.target.public_id(),
+            None => self.target.id(),
         }
     }
 
@@ -168,6 +184,17 @@ impl Job {
             Target::Url(url) => Some(&url[BeforeHost..AfterPort]),
             Target::Package { .. } => None,
         }
+    }
+}
+
+impl fmt::Debug for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Job").field("target", &self.target))
+            .field("families", &self.families)
+            .field("discovered", &self.discovered)
+            .field("args", &masks(&self.args))
+            .field("skip", &self.skip)
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,13 +1,11 @@
 //! A worker's file: a header, then one result a line, so that any prefix of it is usable.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::io::{self, BufRead, Read, Write};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{FORMAT, Plan, Shard, Tally};
+use super::{FORMAT, Plan, Shard};
 use crate::{Observation, ServerId, SourceList};
 
 /// Above the four lists of a server together, at the prober's own limits.
@@ -70,6 +68,11 @@ impl<W: Write> ResultsWriter<W> {
         Ok(writer)
     }
 
+    /// Adds to a file that has its header.
+    pub(super) fn continuing(out: W) -> Self {
+        Self(out)
+    }
+
     /// Adds a result.
     pub fn write(&mut self, result: &JobResult) -> io::Result<()> {
         self.line(result)
@@ -83,40 +86,20 @@ impl<W: Write> ResultsWriter<W> {
     }
 }
 
-impl ResultsWriter<File> {
-    /// Reopens the file of a worker that stopped short, with the results that it holds. `None`
-    /// means that `path` is not an unfinished file of this plan and shard.
-    pub fn resume(path: &Path, plan: &Plan, shard: Shard) -> Option<(Self, Tally)> {
-        let file = File::options().read(true).append(true).open(path).ok();
-        let file = file.filter(|_| path.is_file())?;
-        let (header, mut reader) = ResultsReader::new(BufReader::new(&file)).ok()?;
-        if header.shard != shard || header.plan != plan.hash() {
-            return None;
-        }
-        let (mut done, mut length) = (Tally::default(), reader.whole_bytes);
-        while let Some(result) = reader.read().ok()?.filter(|_| reader.whole_bytes > length) {
-            done.add_result(&result);
-            length = reader.whole_bytes;
-        }
-        let is_unfinished = (1..plan.shard(shard).len()).contains(&done.total());
-        (is_unfinished && file.set_len(length).is_ok()).then_some((Self(file), done))
-    }
-}
-
 /// Reads a results file a line at a time. A bad line costs only itself, and a last line that a
 /// kill cut short is passed over.
 #[derive(Debug)]
 pub struct ResultsReader<R> {
     input: R,
     line_number: usize,
-    /// The length of the lines read so far that were not cut short.
-    whole_bytes: u64,
+    /// Whether the last bytes read were a whole line.
+    ended: bool,
 }
 
 impl<R: BufRead> ResultsReader<R> {
     /// Reads the header.
     pub fn new(input: R) -> Result<(ResultsHeader, Self), ResultsError> {
-        let mut reader = Self { input, line_number: 0, whole_bytes: 0 };
+        let mut reader = Self { input, line_number: 0, ended: true };
         match reader.line::<ResultsHeader>() {
             Ok(Some(header)) if header.format == FORMAT => Ok((header, reader)),
             Ok(Some(header)) => Err(ResultsError::Format(header.format)),
@@ -135,6 +118,10 @@ impl<R: BufRead> ResultsReader<R> {
         self.line_number
     }
 
+    pub(super) fn ends_with_a_line_break(&self) -> bool {
+        self.ended
+    }
+
     fn line<T: DeserializeOwned>(&mut self) -> Result<Option<T>, ResultsError> {
         let mut line = Vec::new();
         while line.trim_ascii().is_empty() {
@@ -143,17 +130,14 @@ impl<R: BufRead> ResultsReader<R> {
             if (&mut self.input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
                 return Ok(None);
             }
-            if line.ends_with(b"\n") {
-                self.whole_bytes += line.len() as u64;
-            }
+            self.ended = line.ends_with(b"\n");
         }
-        let ended = line.ends_with(b"\n");
-        if !ended && line.len() as u64 == MAX_LINE_BYTES {
+        if !self.ended && line.len() as u64 == MAX_LINE_BYTES {
             self.input.skip_until(b'\n')?;
             return Err(ResultsError::TooLong);
         }
         match serde_json::from_slice(&line) {
-            Err(_) if !ended => Ok(None),
+            Err(_) if !self.ended => Ok(None),
             read => read.map_err(ResultsError::Malformed),
         }
     }

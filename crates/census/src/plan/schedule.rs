@@ -45,7 +45,8 @@ impl Plan {
     /// Schedules the night that begins at `started_at`. The order of `candidates` does not matter.
     ///
     /// The roster has every tracked package, then the most downloaded that need no set-up until it
-    /// holds `nightly`. If `only` names servers, just those are planned, whether due or not.
+    /// holds `nightly`. If `only` names servers, just those are planned, whether due or not. One
+    /// that is not due counts in no family, since a sweep is a sample.
     pub fn new(
         started_at: Timestamp,
         settings: ProbeSettings,
@@ -53,10 +54,8 @@ impl Plan {
         candidates: Vec<Candidate>,
         only: &[ServerId],
     ) -> Self {
-        let mut candidates: Vec<_> = candidates
-            .into_iter()
-            .map(|candidate| (candidate.job.target.id(), candidate))
-            .collect();
+        let mut candidates: Vec<_> =
+            candidates.into_iter().map(|candidate| (candidate.job.id(), candidate)).collect();
         candidates.sort_unstable_by(|(a_id, a), (b_id, b)| {
             let standing = |of: &Candidate| Reverse((of.tracked, of.weekly_downloads));
             (standing(a), a_id).cmp(&(standing(b), b_id))
@@ -77,7 +76,7 @@ impl Plan {
                 job.families.push(Family::RemoteDaily);
                 remotes.extend(job.skip.is_none().then(|| (scatter(&server), job.clone())));
             } else {
-                let swept = is_sweep_day(&server, utc_day(started_at)) || named && !on_roster;
+                let swept = is_sweep_day(&server, utc_day(started_at));
                 job.families.extend(on_roster.then_some(Family::Nightly));
                 // Leaving the most downloaded out would bias the sweep, so one probe counts twice.
                 if swept && no_setup {
@@ -86,7 +85,7 @@ impl Plan {
                     job.families.push(Family::SetupSweep);
                 }
             }
-            if !job.families.is_empty() && (named || only.is_empty()) {
+            if named || only.is_empty() && !job.families.is_empty() {
                 // Scattering the rest keeps one publisher's servers from bunching up.
                 let place = if on_roster { rank } else { u32::MAX };
                 due.push(((last_attempt, place, scatter(&server)), job));

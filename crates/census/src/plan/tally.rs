@@ -57,7 +57,7 @@ impl Tally {
     /// Counts jobs as skipped or not attempted, until their results arrive.
     pub fn expect<'plan>(&mut self, jobs: impl IntoIterator<Item = &'plan Job>) {
         for job in jobs {
-            self.add(&job.target.id(), job.skip.unwrap_or(Reason::NotAttempted));
+            self.add(&job.id(), job.skip.unwrap_or(Reason::NotAttempted));
         }
     }
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::release::{hosted_repository, keywords, text};
+use super::release::{hosted_repository, keywords, long_text, text};
 use super::{MetadataError, Release, Tarball, Version, is_prerelease, latest};
 use crate::Registry;
 
@@ -35,7 +35,7 @@ pub struct Packument {
 impl Packument {
     /// Reads a full or abbreviated packument.
     pub fn read(json: &[u8]) -> Result<Self, MetadataError> {
-        let packument: Self = serde_json::from_slice(json)?;
+        let packument: Self = crate::json::from_slice(json)?;
         if packument.name.is_null() && packument.versions.is_none() && packument.time.is_null() {
             return Err(MetadataError::Missing("name"));
         }
@@ -65,7 +65,8 @@ impl Packument {
     /// asks for the latest.
     pub fn release(&self, wanted: Option<&str>) -> Option<Release> {
         let version = self.select(wanted.unwrap_or("latest"))?;
-        let manifest = serde_json::from_str(self.versions.as_ref()?.get(&version)?.get()).ok()?;
+        let manifest = self.versions.as_ref()?.get(&version)?.get();
+        let manifest = crate::json::from_slice(manifest.as_bytes()).ok()?;
         let mut release = release_of(&manifest, version);
         release.published_at = self.published_at(&release.version);
         release.readme = release.readme.or_else(|| readme(&self.readme));
@@ -109,7 +110,7 @@ impl Packument {
 
 /// Reads one version's manifest: a `package.json`, or the registry's `/NAME/VERSION`.
 pub fn read_manifest(json: &[u8]) -> Result<Release, MetadataError> {
-    let manifest: Value = serde_json::from_slice(json.strip_prefix(BOM).unwrap_or(json))?;
+    let manifest: Value = crate::json::from_slice(json.strip_prefix(BOM).unwrap_or(json))?;
     let version = text(&manifest["version"]).ok_or(MetadataError::Missing("version"))?;
     Ok(release_of(&manifest, version))
 }
@@ -157,7 +158,7 @@ fn text_or_member(value: &Value, member: &str) -> Option<String> {
 }
 
 fn readme(value: &Value) -> Option<String> {
-    text(value).filter(|readme| !readme.starts_with("ERROR: No README"))
+    long_text(value).filter(|readme| !readme.starts_with("ERROR: No README"))
 }
 
 fn programs(manifest: &Value) -> BTreeMap<String, String> {

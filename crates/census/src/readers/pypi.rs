@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::release::{hosted_repository, keywords, text};
+use super::release::{hosted_repository, keywords, long_text, text};
 use super::{MetadataError, Release, Version};
 use crate::RepositoryId;
 
@@ -14,7 +14,7 @@ const MAX_LICENCE_BYTES: usize = 100;
 
 /// Reads `/pypi/NAME/json` or `/pypi/NAME/VERSION/json`.
 pub fn read_project(json: &[u8]) -> Result<Release, MetadataError> {
-    let project: Value = serde_json::from_slice(json)?;
+    let project: Value = crate::json::from_slice(json)?;
     let mut release = release_of(&project["info"])?;
     release.published_at = (project["urls"].as_array().into_iter().flatten())
         .filter_map(|file| file["upload_time_iso_8601"].as_str()?.parse::<Timestamp>().ok())
@@ -62,7 +62,7 @@ fn release_of(info: &Value) -> Result<Release, MetadataError> {
         homepage: links.iter().find(|(label, _)| label.starts_with("home")).map(|l| l.1.clone()),
         licence: licence(info),
         keywords: keywords(&info["keywords"]),
-        readme: text(&info["description"]).filter(|readme| readme != "UNKNOWN"),
+        readme: long_text(&info["description"]).filter(|readme| readme != "UNKNOWN"),
         withdrawn: (info["yanked"] == true)
             .then(|| text(&info["yanked_reason"]).unwrap_or_default()),
         runtime: text(&info["requires_python"]),
@@ -153,7 +153,7 @@ fn files(page: &[u8]) -> Result<Vec<File>, MetadataError> {
     if page.trim_ascii_start().starts_with(b"<") {
         html_files(&String::from_utf8_lossy(page))
     } else {
-        json_files(&serde_json::from_slice(page)?)
+        json_files(&crate::json::from_slice(page)?)
     }
 }
 

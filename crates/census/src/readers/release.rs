@@ -97,8 +97,14 @@ pub fn latest(versions: &[Version]) -> Option<&Version> {
     versions.iter().filter(|version| !version.yanked).max_by_key(|version| !version.prerelease)
 }
 
-/// A string member, unless it is blank.
+/// A string member, unless it is blank or is too long to be a name, a summary or an address.
 pub(super) fn text(value: &Value) -> Option<String> {
+    const MAX_BYTES: usize = 64 << 10;
+    value.as_str().filter(|text| text.len() <= MAX_BYTES).and_then(|_| long_text(value))
+}
+
+/// A string member of any length, unless it is blank.
+pub(super) fn long_text(value: &Value) -> Option<String> {
     value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
 }
 

@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use crate::closed_list::serde_as_text;
-use crate::{IdError, PackageId, RepositoryId, ServerId};
+use crate::{IdError, PackageId, RepositoryId, ServerId, Target};
 
 /// Names a catalogue entry by one of its parts: a package, a remote's URL, a name in the official
 /// registry, or a repository as `HOST/OWNER/NAME`.
@@ -23,6 +23,11 @@ impl EntryId {
     /// The id as it appears in files.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The same id with the tokens of an address masked, as [`Target::id`] does.
+    pub fn masked(&self) -> Self {
+        self.0.parse::<Target>().map_or_else(|_| self.clone(), |target| (&target.id()).into())
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::{Timestamp, civil::Date};
+use jiff::civil::Date;
 
 use crate::catalogue::Catalogue;
 use crate::store::{Finding, ToolHistory};
-use crate::{Correction, DayRange, Outcome, Reason, ServerId, utc_day};
+use crate::{Correction, DayRange, Outcome, Reason, ServerId};
 
 pub(super) struct Edits {
     hidden: HashSet<ServerId>,
@@ -19,8 +19,10 @@ impl Edits {
         let mut edits = Self { hidden, void: HashMap::new() };
         for correction in corrections {
             // A server that has left the catalogue still has a history to correct.
-            let named = correction.id.as_str().parse::<ServerId>().ok();
-            let targets = catalogue.find(&correction.id).into_iter().flat_map(|e| &e.targets);
+            let entry = catalogue.find(&correction.id);
+            let named = [correction.id.clone(), correction.id.masked()];
+            let named = named.iter().filter_map(|id| id.as_str().parse::<ServerId>().ok());
+            let targets = entry.into_iter().flat_map(|entry| &entry.targets);
             for server in targets.map(|target| target.id.clone()).chain(named) {
                 if correction.hide {
                     edits.hidden.insert(server);
@@ -48,11 +50,13 @@ impl Edits {
         })
     }
 
-    /// Drops what was seen only on void days.
+    /// Drops what was seen only on void nights.
     pub fn apply_to_tools(&self, server: &ServerId, history: &mut ToolHistory) {
-        let is_void = |at: Timestamp| self.is_void(server, utc_day(at));
-        history.sightings.retain(|seen| !(is_void(seen.observed_at) && is_void(seen.last_seen_at)));
-        history.unlisted.retain(|tried| !is_void(tried.observed_at));
+        let is_void = |night: &Date| self.is_void(server, *night);
+        history
+            .sightings
+            .retain(|seen| !(is_void(seen.nights.start()) && is_void(seen.nights.end())));
+        history.unlisted.retain(|tried| !is_void(&tried.night));
     }
 
     pub fn is_void(&self, server: &ServerId, day: Date) -> bool {

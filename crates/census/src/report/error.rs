@@ -23,6 +23,20 @@ pub enum Error {
     /// Somebody else's file lies where one of ours belongs.
     #[error("publishing would replace {}, which tooltally did not write; move it away", .0.display())]
     NotOurs(PathBuf),
+    /// The folder has versions that the store lacks, so the store is older or is another census's.
+    #[error(
+        "{} has published history that the store lacks: {versions} {}, up to {newest}",
+        path.display(),
+        if *versions == 1 { "version" } else { "versions" }
+    )]
+    LosesHistory {
+        /// The published folder.
+        path: PathBuf,
+        /// How many of its versions would be lost.
+        versions: usize,
+        /// The newest of those.
+        newest: jiff::civil::Date,
+    },
     /// The new version could not take the old one's place.
     #[error(
         "could not put the new version in place of {}; it must be a folder that can be renamed, not a mount point",

@@ -16,6 +16,7 @@ mod edition;
 mod edits;
 mod entries;
 mod error;
+mod history_guard;
 mod nights;
 mod options;
 mod publish;
@@ -26,10 +27,10 @@ mod tool_history;
 mod versions;
 
 use edition::Edition;
-#[cfg(feature = "site")]
 pub(crate) use entries::scoring_date;
 pub use entries::{Model, ProjectDetails, Readme, ServerDetails, ShownTools, TargetDetails};
 pub use error::Error;
+pub use history_guard::check_history;
 pub use options::Options;
 pub use publish::{Published, Report, Warning, publish};
 pub use tool_history::Change;

@@ -32,8 +32,10 @@ pub struct Options {
     pub libraries: Vec<Library>,
     /// Changes to what is published.
     pub corrections: Vec<Correction>,
-    /// Whether to write the site beside the data files. It needs the `site` feature.
+    /// Whether to write the site beside the data files.
     pub site: bool,
+    /// Whether versions that are published, and that the store lacks, may be lost.
+    pub replace_history: bool,
 }
 
 impl Options {
@@ -52,6 +54,7 @@ impl Options {
             libraries: Vec::new(),
             corrections: Vec::new(),
             site: true,
+            replace_history: false,
         }
     }
 }

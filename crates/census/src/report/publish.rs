@@ -67,7 +67,8 @@ impl fmt::Display for Warning {
             Self::ClockBehind(newest) => write!(
                 f,
                 "the clock is before {newest}, the newest version, so that version was published \
-                 again; check the clock and TOOLTALLY_NOW"
+                 again; check the clock and TOOLTALLY_NOW, or remove that version with \
+                 `tooltally forget`"
             ),
             Self::TooLarge(bytes) => write!(
                 f,
@@ -94,14 +95,16 @@ impl fmt::Display for Warning {
 ///
 /// # Errors
 ///
-/// When the store or the disk fails, or a file that is not ours is in the way. The folder is then
-/// as it was.
+/// When the store or the disk fails, a file that is not ours is in the way, or the folder has
+/// versions that the store lacks. The folder is then as it was.
 pub fn publish(store: &Store, options: &Options, public: &Path) -> Result<Published> {
     let edition = Edition::new(store, options)?;
     let staging = Staging::begin(public)?;
+    if !options.replace_history {
+        super::check_history(Some(store), public)?;
+    }
     let data = DataDir::new(staging.dir().join("data"));
     let report = write_data(store, options, &edition, &data)?;
-    #[cfg(feature = "site")]
     if options.site {
         crate::site::build(&report, staging.dir())?;
     }

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::columns::{Day, Queries, Text};
 use super::{Result, Store};
 use crate::catalogue::{Background, Catalogue, IssuedIds};
-use crate::{Correction, EntryId, Listing, Target};
+use crate::{Correction, EntryId, Listing, ServerId, Target};
 
 impl Store {
     /// Merges the stored listings and the `tracked` targets. Entries keep their published ids.
@@ -20,8 +20,40 @@ impl Store {
         tracked: &[Target],
         corrections: &[Correction],
     ) -> Result<Catalogue> {
-        let background = Background { ids: self.issued_ids()?, ..self.background()? };
+        let mut background = Background { ids: self.issued_ids()?, ..self.background()? };
+        let catalogue = Catalogue::merge(listings, &background, tracked, corrections);
+        if !self.mask_stored_ids(&catalogue)? {
+            return Ok(catalogue);
+        }
+        background.ids = self.issued_ids()?;
         Ok(Catalogue::merge(listings, &background, tracked, corrections))
+    }
+
+    /// Moves history that is stored under an address with its token to the masked id, so that it
+    /// continues and the token is not published. Only the settings tell which addresses are the
+    /// operator's, so no migration could do this. Returns whether there was any.
+    fn mask_stored_ids(&self, catalogue: &Catalogue) -> Result<bool> {
+        let mut changed = 0;
+        self.write(|db| {
+            for target in catalogue.all_targets().filter(|target| target.tracked) {
+                let Target::Url(url) = &target.target else { continue };
+                let old = ServerId::unmasked(url);
+                if old == target.id {
+                    continue;
+                }
+                // The first may have a history of its own already.
+                for new in [&target.id, &ServerId::with_digest(url)] {
+                    let ids = [old.as_str(), new.as_str()];
+                    changed +=
+                        db.run("UPDATE OR IGNORE servers SET name = ?2 WHERE name = ?1", ids)?;
+                    changed +=
+                        db.run("UPDATE OR IGNORE entry_ids SET name = ?2 WHERE name = ?1", ids)?;
+                    db.run("UPDATE entry_ids SET leads_to = ?2 WHERE leads_to = ?1", ids)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(changed > 0)
     }
 
     /// Keeps the ids of a catalogue that is published on `day`, for later ones to inherit.

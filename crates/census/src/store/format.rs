@@ -10,13 +10,15 @@ use super::{Result, StoreError};
 const APPLICATION_ID: u32 = 0x5461_6c79;
 
 /// The scripts that lead to each format from the one before. A released script never changes.
-#[rustfmt::skip]
-const MIGRATIONS: &[&[&str]] = &[&[
-    include_str!("format1/probes.sql"),
-    include_str!("format1/record.sql"),
-    include_str!("format1/signals.sql"),
-    include_str!("format1/catalogue.sql"),
-]];
+const MIGRATIONS: &[&[&str]] = &[
+    &[
+        include_str!("format1/probes.sql"),
+        include_str!("format1/record.sql"),
+        include_str!("format1/signals.sql"),
+        include_str!("format1/catalogue.sql"),
+    ],
+    &[include_str!("format2/nights.sql")],
+];
 
 /// Returns the file's format version, which is 0 while it is empty. Writes nothing.
 pub(super) fn check(db: &Connection, path: &Path) -> Result<u32> {

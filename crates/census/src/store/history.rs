@@ -12,6 +12,8 @@ use crate::{Family, Reason, ServerId};
 /// Families by the number that is stored for them. Add only at the end.
 const FAMILIES: [Family; 4] =
     [Family::RemoteDaily, Family::Nightly, Family::WeeklySweep, Family::SetupSweep];
+/// The number for a result that was asked for out of turn, and counts in no family.
+const UNSCHEDULED: u8 = u8::MAX;
 
 /// What a night found of a server, in the start that gave the outcome.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,7 +76,8 @@ impl History<'_> {
     /// A night's results, skipped ones included, in the order of [`Family::ALL`] and then by server.
     pub fn night(&self, night: Date) -> Result<Vec<(Family, &Finding)>> {
         let results: Option<Vec<(Family, u32)>> = self.store.read(|db| {
-            db.all("SELECT family, finding FROM results WHERE day = ?", [Day(night)], |row| {
+            let sql = "SELECT family, finding FROM results WHERE day = ? AND family != ?";
+            db.all(sql, (Day(night), UNSCHEDULED), |row| {
                 let family = FAMILIES.get(usize::from(row.get::<_, u8>(0)?)).copied();
                 Ok(family.zip(self.positions.get(&row.get(1)?).copied()))
             })
@@ -110,9 +113,17 @@ pub(super) fn insert(
         Some((kept, Text(was))) if weight(was) > weight(reason) || overtaken.is_some() => kept,
         _ => finding_key(db, server, probed, tools)?,
     };
-    if !probed.families.is_empty() {
-        db.run("DELETE FROM results WHERE day = ? AND server = ?", (night, server))?;
+    if probed.families.is_empty() {
+        let sql = "UPDATE results SET finding = ?3 WHERE day = ?1 AND server = ?2";
+        if db.run(sql, (night, server, finding))? == 0 {
+            db.run(
+                "INSERT INTO results VALUES (?, ?, ?, ?)",
+                (night, server, UNSCHEDULED, finding),
+            )?;
+        }
+        return Ok(());
     }
+    db.run("DELETE FROM results WHERE day = ? AND server = ?", (night, server))?;
     for (number, _) in (0u8..).zip(FAMILIES).filter(|(_, f)| probed.families.contains(f)) {
         db.run("INSERT INTO results VALUES (?, ?, ?, ?)", (night, server, number, finding))?;
     }

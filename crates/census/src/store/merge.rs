@@ -126,7 +126,7 @@ impl Store {
     fn merge_file(&self, plan: &Plan, input: &Input<'_>, merged: &mut Merged) -> Result<u32> {
         let shard = input.header.shard;
         let mut waiting: HashMap<_, _> =
-            plan.shard(shard).into_iter().map(|job| (job.target.id(), job)).collect();
+            plan.shard(shard).into_iter().map(|job| (job.id(), job)).collect();
         let name = input.path.display();
         let opened = File::open(input.path).map_err(ResultsError::from);
         let mut reader = match opened.map(BufReader::new).and_then(ResultsReader::new) {

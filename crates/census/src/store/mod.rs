@@ -27,6 +27,7 @@ mod configs;
 #[cfg(feature = "report")]
 mod derived;
 mod facts;
+mod forget;
 mod format;
 mod history;
 mod latest;
@@ -52,8 +53,11 @@ use std::sync::{Mutex, PoisonError};
 
 use rusqlite::Connection;
 
+use crate::private_file;
+
 pub use checks::{Check, Checks};
 pub use configs::ConfigFile;
+pub use forget::Forgotten;
 pub use history::{Finding, History};
 pub use latest::{Dated, Latest};
 pub use learned::{Learned, Lookup, LookupKind};
@@ -97,6 +101,14 @@ pub enum StoreError {
         /// What the system said.
         source: std::io::Error,
     },
+    /// The store or a backup could not be made.
+    #[error("could not create {}", path.display())]
+    Create {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
     /// SQLite failed, for example on a full disk.
     #[error("could not read or write the store")]
     Sql(#[from] rusqlite::Error),
@@ -122,7 +134,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the store at `path`, creating it if need be and migrating an older format forward.
+    /// Opens the store at `path`, creating it if need be and migrating an older format forward. It
+    /// holds the operator's arguments, so other users lose their access to it.
     pub fn open(path: &Path) -> Result<Self> {
         Self::open_file(path, true)
     }
@@ -142,10 +155,17 @@ impl Store {
             return Err(StoreError::Missing(path.to_owned()));
         }
         let lock = lock(path)?;
+        let failed = |source| StoreError::Create { path: path.to_owned(), source };
+        if !path.exists() {
+            // SQLite would let everyone read it. Its log files take their mode from this one.
+            private_file::options().create(true).open(path).map_err(failed)?;
+        }
         let db = Connection::open(path)?;
         if format::check(&db, path)? == 0 && !may_create {
             return Err(StoreError::Missing(path.to_owned()));
         }
+        // A group's access may be deliberate, as for backups.
+        private_file::restrict(path, 0o007).map_err(failed)?;
         Self::ready(db, Some(lock))
     }
 

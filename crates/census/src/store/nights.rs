@@ -23,7 +23,7 @@ pub struct Night {
 pub struct Probed {
     /// What was probed.
     pub server: ServerId,
-    /// The families that it counts in.
+    /// The families that it counts in. With none, it bears only on the server's status and tools.
     pub families: Vec<Family>,
     /// When the probe ended.
     pub observed_at: Timestamp,
@@ -127,8 +127,8 @@ fn record(db: &Connection, night: Day, probed: &Probed, settles: bool) -> Result
     if observation.reason != Reason::NotAttempted {
         let tools = observation.tools.as_ref();
         let list = tools.map(|tools| tool_lists::insert(db, server, tools)).transpose()?;
-        compared =
-            tool_history::note(db, server, Origin::Nightly, *observed_at, observation, list)?;
+        let when = (night, Moment(*observed_at));
+        compared = tool_history::note(db, server, Origin::Nightly, when, observation, list)?;
         latest::replace(db, server, night, *observed_at, observation, list)?;
     }
     history::insert(db, server, night, probed, compared)?;

@@ -24,7 +24,7 @@ impl Store {
         let downloads = self.weekly_downloads(today)?;
         let (attempts, mut read) = (self.last_attempts()?, self.source_versions()?);
         let candidate = |listed: &EntryTarget| {
-            let job = Job {
+            let mut job = Job {
                 discovered: !listed.tracked,
                 args: args.remove(&listed.id).unwrap_or_default(),
                 listed_args: listed.fixed_arguments.clone(),
@@ -33,6 +33,7 @@ impl Store {
                 skip: listed.skip,
                 ..Job::new(listed.target.clone())
             };
+            job.known_as = Some(listed.id.clone()).filter(|id| *id != job.id());
             Ok(Candidate {
                 job,
                 tracked: listed.tracked,
@@ -50,7 +51,7 @@ impl Store {
         let settled = if plan.partial { HashMap::new() } else { self.settled(plan.night())? };
         let mut done = Tally::default();
         plan.jobs.retain(|job| {
-            let server = job.target.id();
+            let server = job.id();
             settled.get(&server).map(|reason| done.add(&server, *reason)).is_none()
         });
         Ok(done)
@@ -61,7 +62,7 @@ impl Store {
         let night = self.begin_night(plan.started_at, &plan.roster)?;
         plan.jobs.chunks(1000).try_for_each(|jobs| {
             let waiting = jobs.iter().map(|job| Probed {
-                server: job.target.id(),
+                server: job.id(),
                 families: job.families.clone(),
                 observed_at: plan.started_at,
                 observation: Observation::new(job.skip.unwrap_or(Reason::NotAttempted)),

@@ -146,3 +146,36 @@ fn with_figures(stored: Vec<u8>, reading: &Reading) -> Result<Vec<u8>> {
     all.extend(touched.into_values());
     Ok(points::pack(&all))
 }
+
+/// Removes the figures of later days, and the series that have no others.
+pub(super) fn forget_after(db: &Connection, last: Day) -> Result<()> {
+    let kept = |stored: &[u8]| {
+        let (_, mut all) = points::unpack(stored, Date::MIN)?;
+        all.retain(|point| point.day <= last.0);
+        Ok::<_, super::StoreError>(all.last().map(|newest| (Day(newest.day), points::pack(&all))))
+    };
+    let sql = "SELECT subject, signal, points FROM series WHERE checked > ?";
+    let later: Vec<(String, String, Vec<u8>)> = db.all(sql, [last], |row| row.try_into())?;
+    for (subject, signal, stored) in later {
+        match kept(&stored)? {
+            Some((newest, points)) => db.run(
+                "UPDATE series SET checked = ?, state = ?, cause = NULL, gone = 0, points = ?
+                 WHERE subject = ? AND signal = ?",
+                (newest, ReadingState::Value.as_str(), points, subject, signal),
+            ),
+            None => {
+                db.run("DELETE FROM series WHERE subject = ? AND signal = ?", (subject, signal))
+            }
+        }?;
+    }
+    let sql = "SELECT rowid, points FROM former_series";
+    for (row, stored) in db.all::<(i64, Vec<u8>), Vec<_>>(sql, [], |row| row.try_into())? {
+        match kept(&stored)? {
+            Some((_, points)) => {
+                db.run("UPDATE former_series SET points = ? WHERE rowid = ?", (points, row))
+            }
+            None => db.run("DELETE FROM former_series WHERE rowid = ?", [row]),
+        }?;
+    }
+    Ok(())
+}

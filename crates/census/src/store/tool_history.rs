@@ -1,13 +1,14 @@
 //! Each change in what a server lists, and the versions that listed nothing.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 use rusqlite::{Connection, Row, params};
 
-use super::columns::{Hex, Moment, Queries, Text, server_key};
+use super::columns::{Day, Hex, Moment, Queries, Text, server_key};
 use super::{Result, Store, StoreError, ToolListId, tool_lists};
-use crate::{Conditions, Observation, Origin, Reason, ServerId};
+use crate::{Conditions, Observation, Origin, Reason, ServerId, utc_day};
 
 /// The first sight of a whole tool list: of a new version, under new conditions, or differing
 /// from what that version last listed under them. A change and its revert are two sightings.
@@ -21,6 +22,8 @@ pub struct Sighting {
     pub observed_at: Timestamp,
     /// When it was last seen before any other.
     pub last_seen_at: Timestamp,
+    /// The nights of those two moments. That of a backfill is its day.
+    pub nights: RangeInclusive<Date>,
     /// How it came to be probed.
     pub origin: Origin,
     /// What the server was given. Its `args` may be secret.
@@ -42,6 +45,8 @@ pub struct UnlistedVersion {
     pub published_at: Option<Timestamp>,
     /// When it was first tried.
     pub observed_at: Timestamp,
+    /// The night of that moment. That of a backfill is its day.
+    pub night: Date,
     /// How it came to be tried.
     pub origin: Origin,
     /// What happened then.
@@ -81,7 +86,8 @@ impl Store {
             let server = server_key(db, server)?;
             let tools = observation.whole_tools();
             let list = tools.map(|tools| tool_lists::insert(db, server, tools)).transpose()?;
-            note(db, server, Origin::Backfill, observed_at, observation, list)?;
+            let when = (Day(utc_day(observed_at)), Moment(observed_at));
+            note(db, server, Origin::Backfill, when, observation, list)?;
             list.map_or(Ok(()), |list| tool_lists::release(db, list))
         })
     }
@@ -100,7 +106,7 @@ fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, 
     let published_at = |row: &Row<'_>| row.get(2).map(|at: Option<Moment>| at.map(|at| at.0));
     let sightings = select(
         "sightings",
-        "conditions, tool_count, sha256, tools, last_seen_at",
+        "conditions, tool_count, sha256, tools, last_seen_at, first_night, last_night",
         "version, sightings.id",
     );
     db.all::<_, ()>(&sightings, [name], |row| {
@@ -110,6 +116,7 @@ fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, 
             published_at: published_at(row)?,
             observed_at: row.get::<_, Moment>(3)?.0,
             last_seen_at: row.get::<_, Moment>(9)?.0,
+            nights: row.get::<_, Day>(10)?.0..=row.get::<_, Day>(11)?.0,
             origin: row.get::<_, Text<_>>(4)?.0,
             conditions: conditions.map_err(rusqlite::types::FromSqlError::other)?,
             tool_count: row.get(6)?,
@@ -118,13 +125,14 @@ fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, 
         });
         Ok(())
     })?;
-    db.all::<_, ()>(&select("unlisted_versions", "reason", "version"), [name], |row| {
+    db.all::<_, ()>(&select("unlisted_versions", "reason, night", "version"), [name], |row| {
         histories.entry(server(row)?).or_default().unlisted.push(UnlistedVersion {
             version: row.get(1)?,
             published_at: published_at(row)?,
             observed_at: row.get::<_, Moment>(3)?.0,
             origin: row.get::<_, Text<_>>(4)?.0,
             reason: row.get::<_, Text<_>>(5)?.0,
+            night: row.get::<_, Day>(6)?.0,
         });
         Ok(())
     })?;
@@ -136,11 +144,11 @@ pub(super) fn note(
     db: &Connection,
     server: i64,
     origin: Origin,
-    observed_at: Timestamp,
+    (night, at): (Day, Moment),
     seen: &Observation,
     list: Option<ToolListId>,
 ) -> Result<Option<ToolListId>> {
-    let (at, published_at) = (Moment(observed_at), seen.published_at.map(Moment));
+    let published_at = seen.published_at.map(Moment);
     let (Some(tools), Some(sha256), Some(list)) =
         (seen.whole_tools(), seen.description_sha256.as_deref(), list)
     else {
@@ -149,9 +157,17 @@ pub(super) fn note(
             seen.reason.is_conclusive() || origin == Origin::Backfill && !seen.reason.may_pass();
         if final_word && seen.version.is_some() {
             db.run(
-                "INSERT OR IGNORE INTO unlisted_versions SELECT ?1, ?2, ?3, ?4, ?5, ?6
+                "INSERT OR IGNORE INTO unlisted_versions SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7
                  WHERE NOT EXISTS (SELECT 1 FROM sightings WHERE server = ?1 AND version = ?2)",
-                (server, &seen.version, published_at, origin.as_str(), at, seen.reason.as_str()),
+                (
+                    server,
+                    &seen.version,
+                    published_at,
+                    origin.as_str(),
+                    at,
+                    seen.reason.as_str(),
+                    night,
+                ),
             )?;
         }
         return Ok(None);
@@ -178,14 +194,14 @@ pub(super) fn note(
     if let Some((stretch, _, first_list)) = same {
         db.run(
             "UPDATE sightings SET observed_at = min(observed_at, ?1),
-             last_seen_at = max(last_seen_at, ?1), published_at = coalesce(published_at, ?2)
-             WHERE id = ?3",
-            (at, published_at, stretch),
+             last_seen_at = max(last_seen_at, ?1), published_at = coalesce(published_at, ?2),
+             first_night = min(first_night, ?3), last_night = max(last_night, ?3) WHERE id = ?4",
+            (at, published_at, night, stretch),
         )?;
         return Ok(Some(ToolListId(first_list)));
     }
     db.run(
-        "INSERT INTO sightings VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8, ?9)",
+        "INSERT INTO sightings VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, ?8, ?9, ?10, ?10)",
         params![
             server,
             seen.version,
@@ -195,7 +211,8 @@ pub(super) fn note(
             at,
             tools.len() as i64,
             Hex(sha256),
-            list.0
+            list.0,
+            night,
         ],
     )?;
     let listed_now = "DELETE FROM unlisted_versions WHERE server = ? AND version = ?";
@@ -207,12 +224,13 @@ pub(super) fn note(
 fn split(db: &Connection, stretch: i64, at: Moment) -> Result<()> {
     let added = db.run(
         "INSERT INTO sightings SELECT NULL, server, version, conditions, published_at, origin,
-         last_seen_at, last_seen_at, tool_count, sha256, tools
+         last_seen_at, last_seen_at, tool_count, sha256, tools, last_night, last_night
          FROM sightings WHERE id = ? AND last_seen_at > ?",
         (stretch, at),
     )?;
     if added > 0 {
-        db.run("UPDATE sightings SET last_seen_at = observed_at WHERE id = ?", [stretch])?;
+        let sql = "UPDATE sightings SET last_seen_at = observed_at, last_night = first_night WHERE id = ?";
+        db.run(sql, [stretch])?;
     }
     Ok(())
 }

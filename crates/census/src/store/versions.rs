@@ -8,10 +8,17 @@ use super::{Result, Store, StoreError};
 impl Store {
     /// Each published day with its moment of publication, oldest first.
     pub(crate) fn versions(&self) -> Result<Vec<(Date, Timestamp)>> {
+        self.days_and_moments("SELECT day, published_at FROM versions ORDER BY day")
+    }
+
+    /// The same for the versions that [`Self::forget_after`] removed.
+    pub(crate) fn forgotten_versions(&self) -> Result<Vec<(Date, Timestamp)>> {
+        self.days_and_moments("SELECT day, published_at FROM forgotten_versions")
+    }
+
+    fn days_and_moments(&self, select: &str) -> Result<Vec<(Date, Timestamp)>> {
         self.read(|db| {
-            db.all("SELECT day, published_at FROM versions ORDER BY day", [], |row| {
-                row.try_into().map(|(Day(day), Moment(at))| (day, at))
-            })
+            db.all(select, [], |row| row.try_into().map(|(Day(day), Moment(at))| (day, at)))
         })
     }
 

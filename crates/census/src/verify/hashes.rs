@@ -27,11 +27,19 @@ fn check_file(census: &Census, entry: &FileEntry, log: &mut Log) {
     if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
         return log.problem(MANIFEST, format_args!("{path:?} is outside the data folder"));
     }
+    // Before hashing, since a sparse file can be as large as it likes.
+    let size = census
+        .dir()
+        .join(path)
+        .metadata()
+        .ok()
+        .filter(|file| file.is_file())
+        .map(|file| file.len());
+    if let Some(found) = size.filter(|found| found != bytes) {
+        return log.problem(path, format_args!("has {found} bytes; the manifest says {bytes}"));
+    }
     match measure(census, path) {
         Err(error) => log.problem(path, unreadable(&error)),
-        Ok(found) if found.bytes != *bytes => {
-            log.problem(path, format_args!("has {} bytes; the manifest says {bytes}", found.bytes));
-        }
         Ok(found) if found.sha256 != *sha256 => {
             log.problem(path, "its SHA-256 is not the one in the manifest");
         }

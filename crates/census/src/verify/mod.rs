@@ -13,7 +13,6 @@ mod hashes;
 mod log;
 mod nights;
 mod rankings;
-#[cfg(feature = "rescore")]
 mod rescore;
 mod series;
 mod tools;
@@ -42,7 +41,7 @@ pub struct Verdict {
     pub bytes: u64,
     /// How many rows and lines were read.
     pub rows: u64,
-    /// How many scores were worked out again. That needs the `rescore` feature.
+    /// How many scores were worked out again.
     pub scores_recomputed: u64,
     /// What is wrong: up to ten problems for each file.
     pub problems: Vec<Problem>,

@@ -36,7 +36,6 @@ pub(super) fn check(census: &Census, mut claims: Claims, log: &mut Log) {
     let Some(Rankings { version, rankings, .. }) = log.json(census, file) else { return };
     log.expect(file, "version", version, manifest.version);
     for (formula, ranking) in &rankings {
-        #[cfg(feature = "rescore")]
         super::rescore::check(file, formula, ranking, log);
         let mut claims = claims.remove(formula).unwrap_or_default();
         claims.sort_by_key(|claim| claim.rank);

@@ -206,3 +206,23 @@ proptest! {
         prop_assert!(Diff::between(&old, &old).is_empty());
     }
 }
+
+#[test]
+fn a_long_text_shows_few_changes_word_by_word_and_very_many_as_one_rewrite() {
+    let text = |changed: fn(usize) -> bool| {
+        let word = |n: usize| format!("{}{n} ", if changed(n) { "ebb" } else { "tide" });
+        format!("Start. {}End.", (0..50_000).map(word).collect::<String>())
+    };
+    let old = text(|_| false);
+    let few = words(&old, &text(|n| n % 10_000 == 0));
+    assert_eq!(few.iter().filter(|span| matches!(span, Span::Added(_))).count(), 5);
+
+    let new = text(|n| n % 2 == 0);
+    let [Span::Same(head), Span::Removed(removed), Span::Added(added), Span::Same(tail)] =
+        &words(&old, &new)[..]
+    else {
+        panic!("it is not one rewrite");
+    };
+    assert_eq!([format!("{head}{removed}{tail}"), format!("{head}{added}{tail}")], [old, new]);
+    assert_eq!((&**head, &**tail), ("Start. ", " tide49999 End."));
+}

@@ -39,3 +39,18 @@ fn a_newer_store_and_other_files_are_refused_untouched() {
         assert_eq!(fs::read(path(name)).unwrap(), before, "{name}");
     }
 }
+
+#[test]
+fn a_sighting_of_format_1_is_given_the_night_that_had_begun() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("census.db");
+    crate::kept::unpack("format1.db.gz".as_ref(), &path);
+    let after_midnight = "UPDATE sightings SET observed_at = observed_at + 22 * 3600000
+                          WHERE version = '1.0.0'";
+    rusqlite::Connection::open(&path).unwrap().execute(after_midnight, []).unwrap();
+    let history = Store::open(&path).unwrap().tool_history(&crate::id("npm:tides")).unwrap();
+    let seen =
+        history.sightings.iter().find(|seen| seen.version.as_deref() == Some("1.0.0")).unwrap();
+    assert_eq!(seen.observed_at.to_string(), "2027-01-02T01:00:00Z");
+    assert_eq!(seen.nights.start().to_string(), "2027-01-01");
+}

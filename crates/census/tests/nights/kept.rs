@@ -101,6 +101,8 @@ fn record_nights(store: &Store, folder: &Path) {
     let tools = json!([{"name": "mend", "file": "index.js", "line": 3}]);
     let source = json!({"version": "2.0.0", "tools": tools, "incomplete": true, "warnings": []});
     store.record_source(&id("npm:broken"), &made(source)).unwrap();
+    publish(store, 9, folder);
+    store.forget_after(utc_day(at(1))).unwrap();
 }
 
 fn publish(store: &Store, day: i64, folder: &Path) {
@@ -151,6 +153,11 @@ fn query(store: &Path, sql: &str) -> Vec<String> {
     statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
+pub fn unpack(kept: &Path, to: &Path) {
+    let mut packed = GzDecoder::new(File::open(Path::new(KEPT).join(kept)).unwrap());
+    std::io::copy(&mut packed, &mut File::create(to).unwrap()).unwrap();
+}
+
 #[test]
 fn every_kept_store_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
@@ -174,8 +181,7 @@ fn every_kept_store_opens_whole() {
     for kept in fs::read_dir(KEPT).unwrap().map(|file| file.unwrap().path()) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("census.db");
-        let mut packed = GzDecoder::new(File::open(&kept).unwrap());
-        std::io::copy(&mut packed, &mut File::create(&path).unwrap()).unwrap();
+        unpack(&kept, &path);
         let store = Store::open_existing(&path).unwrap();
         let schema = "SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name";
         assert!(query(&path, schema) == query(&fresh, schema), "{kept:?} needs a migration");

@@ -2,6 +2,7 @@
 
 mod admit;
 mod backfill;
+mod forget;
 mod format;
 mod kept;
 mod merge;

@@ -93,7 +93,8 @@ fn a_named_server_is_planned_alone_on_any_day() {
         let candidates = vec![tracked("npm:ours"), discovered("npm:other")];
         let plan = Plan::new(at(day), ProbeSettings::default(), 9, candidates, &[id("npm:other")]);
         assert_eq!(ids(&plan), ["npm:other"]);
-        assert_eq!(plan.jobs[0].families, [Family::SetupSweep]);
+        let is_due = tooltally_census::plan::is_sweep_day(&id("npm:other"), plan.night());
+        assert_eq!(plan.jobs[0].families, Vec::from_iter(is_due.then_some(Family::SetupSweep)));
     }
 }
 

@@ -254,6 +254,26 @@ fn corrections_hide_a_server_or_void_its_days_until_they_are_removed() {
 }
 
 #[test]
+fn a_void_night_takes_what_it_saw_after_midnight_with_it() {
+    let mut tally = Tally::with_two_nights();
+    let night = tally.store.begin_night("2027-02-02T23:50:00Z".parse().unwrap(), &[]).unwrap();
+    let probed = Probed {
+        server: "npm:tides".parse().unwrap(),
+        families: vec![Family::Nightly],
+        observed_at: "2027-02-03T00:10:00Z".parse().unwrap(),
+        observation: listed("1.2.0", "02-02", &["ebb"]),
+    };
+    tally.store.record(night, &[probed]).unwrap();
+    for (day, changes) in [(2, "1.1.0"), (3, "1.1.0\n1.2.0")] {
+        let void = Some(DayRange { from: date(2027, 2, day), to: date(2027, 2, day) });
+        let correction = Correction::new("npm:tides".parse().unwrap(), "Our mistake.");
+        tally.options.corrections = vec![Correction { void, ..correction }];
+        tally.publish("02-03");
+        assert_eq!(tally.columns("drift.csv", "to_version"), changes);
+    }
+}
+
+#[test]
 fn entries_are_counted_from_the_day_on_which_they_first_appear() {
     let mut tally = Tally::with_two_nights();
     tally.night("02-03", [("npm:new", listed("1.0.0", "02-02", &["a"]))]);

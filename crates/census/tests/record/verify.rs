@@ -169,3 +169,21 @@ fn another_programs_census_with_the_same_columns_is_accepted() {
     let verdict = verify(&tally.data(""));
     assert_eq!((verdict.problems, verdict.files), (vec![], 10));
 }
+
+#[test]
+fn a_file_or_row_past_its_limit_is_refused() {
+    use tooltally_census::files::{MAX_JSON_BYTES, MAX_ROW_BYTES};
+
+    for (path, bytes) in [
+        ("series.json", MAX_JSON_BYTES),
+        ("servers.jsonl", MAX_ROW_BYTES),
+        ("drift.csv", MAX_ROW_BYTES),
+    ] {
+        let tally = Tally::with_two_nights();
+        fs::write(tally.data(path), tally.read(path) + &" ".repeat(bytes as usize + 65_536))
+            .unwrap();
+        reseal(&tally);
+        let problems = tally.problems();
+        assert!(problems.starts_with(path) && problems.contains("over the limit of"), "{problems}");
+    }
+}

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::civil::Date;
 
+use crate::census_dir::{CensusDir, Intent, ReplaceHistory};
 use crate::stages::{self, probe};
-use crate::{Answer, census_dir::CensusDir, clock};
+use crate::{Answer, clock};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,6 +30,8 @@ pub struct Args {
     /// Change the store only, and leave DIR/public as it is
     #[arg(long)]
     no_publish: bool,
+    #[command(flatten)]
+    history: ReplaceHistory,
     /// Print the summary as a JSON object
     #[arg(long)]
     json: bool,
@@ -37,12 +40,15 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<Answer> {
     let now = clock::now()?;
     let settings = args.dir.settings()?;
-    let store = Arc::new(args.dir.store()?);
+    let keeps_history = !args.no_publish && !args.history.replace_history;
+    let intent = Intent { creates_store: true, keeps_history, ..Intent::default() };
+    let store = Arc::new(args.dir.open(&settings, intent)?);
     let (plan, packages) = stages::backfill::packages(&store, &settings, &args.only, now)?;
     let mut summary =
         stages::backfill::run(&store, &plan, &packages, args.since, &args.limits).await?;
     if !args.no_publish {
-        let published = stages::publish::in_background(&store, &settings, &args.dir).await?;
+        let published =
+            stages::publish::in_background(&store, &settings, &args.dir, args.history).await?;
         summary.published = Some(published);
     }
     summary.print(args.json)?;

@@ -8,7 +8,7 @@ use tooltally_census::store::{Merged, Shortfall};
 use crate::output::{self, counted};
 use crate::{
     Answer,
-    census_dir::CensusDir,
+    census_dir::{CensusDir, Intent, ReplaceHistory},
     clock, stages,
     summary::{Probed, Summary},
 };
@@ -30,6 +30,8 @@ pub struct Args {
     /// Change the store only, and leave DIR/public as it is
     #[arg(long)]
     no_publish: bool,
+    #[command(flatten)]
+    history: ReplaceHistory,
     /// Print the summary as a JSON object
     #[arg(long)]
     json: bool,
@@ -37,8 +39,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let now = clock::now()?;
-    let store = args.dir.existing_store()?;
     let settings = args.dir.settings()?;
+    let keeps_history = !args.no_publish && !args.history.replace_history;
+    let store = args.dir.open(&settings, Intent { keeps_history, ..Intent::default() })?;
     let Merged { tally, files, repeated, refusals, shortfalls } = store.merge(&args.files)?;
     if files + repeated == 0 {
         bail!("no file could be merged:\n  {}", refusals.join("\n  "));
@@ -51,7 +54,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut summary =
         Summary { probed: Some(Probed::new(&tally, "server")), gaps, published: None };
     if !args.no_publish {
-        let options = stages::publish::options(&settings, now);
+        let options = stages::publish::options(&settings, now, args.history);
         summary.published = Some(stages::publish::run(&store, &options, &args.dir)?);
     }
     summary.print(args.json)?;

@@ -3,6 +3,7 @@
 mod backfill;
 mod diff;
 mod doctor;
+mod forget;
 mod init;
 mod locking;
 mod manual;
@@ -51,6 +52,8 @@ pub enum Command {
     Merge(merge::Args),
     /// Rebuild everything published from the store, with no network
     Publish(publish::Args),
+    /// Remove from the store what a wrong clock dated after a day
+    Forget(forget::Args),
     /// Preview the site on loopback
     Serve(serve::Args),
     /// Read tools from an npm package's source, without running it
@@ -78,10 +81,11 @@ impl Command {
             Self::Init(args) => init::run(args),
             Self::Doctor(args) => block_on(doctor::run(args)),
             Self::Backfill(args) => block_on(backfill::run(args)),
-            Self::Plan(args) => plan::run(args),
+            Self::Plan(args) => block_on_this_thread(plan::run(args)),
             Self::Work(args) => block_on(work::run(args)),
             Self::Merge(args) => merge::run(args),
             Self::Publish(args) => publish::run(args),
+            Self::Forget(args) => forget::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Source(args) => source::run(args),
             Self::Verify(args) => verify::run(args),

@@ -4,10 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tooltally_census::plan::{FileKind, Shard};
+use tooltally_census::plan::Shard;
 
+use crate::census_dir::{CensusDir, Intent};
+use crate::clock::{self, Witnesses};
 use crate::output::{self, counted};
-use crate::{Answer, census_dir::CensusDir, clock, out_file, stages::probe};
+use crate::{Answer, out_file, stages::probe};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,13 +34,18 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub async fn run(args: Args) -> Result<Answer> {
     let now = clock::now()?;
     let settings = args.dir.settings()?;
-    let store = if args.require_store { args.dir.existing_store() } else { args.dir.store() }?;
+    // It collects no signals, so it asks those services only where the settings name their address.
+    let signals = settings.endpoints.default.is_some();
+    clock::check(&settings, Witnesses { discovery: true, signals, registries: true }).await?;
+    let intent =
+        Intent { creates_store: !args.require_store, begins_night: Some(now), ..Intent::default() };
+    let store = args.dir.open(&settings, intent)?;
     let (plan, _) = probe::schedule(&store, &settings, &args.only, now)?;
     store.save_plan(&plan)?;
-    (out_file::create(&args.out, FileKind::Plan)?.write_all(&plan.to_json()))
+    (out_file::create_plan(&args.out)?.write_all(&plan.to_json()))
         .with_context(|| format!("could not write {}", args.out.display()))?;
 
     let jobs = plan.shard(Shard::WHOLE);

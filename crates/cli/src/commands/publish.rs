@@ -3,7 +3,8 @@
 use anyhow::Result;
 use tooltally_census::report::Options;
 
-use crate::{Answer, census_dir::CensusDir, clock, output, stages};
+use crate::census_dir::{CensusDir, Intent, ReplaceHistory};
+use crate::{Answer, clock, output, stages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -16,6 +17,8 @@ pub struct Args {
     /// Publish the data files without the site
     #[arg(long)]
     data_only: bool,
+    #[command(flatten)]
+    history: ReplaceHistory,
     /// Print the result as a JSON object
     #[arg(long)]
     json: bool,
@@ -23,9 +26,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let now = clock::now()?;
-    let store = args.dir.existing_store()?;
     let settings = args.dir.settings()?;
-    let options = Options { site: !args.data_only, ..stages::publish::options(&settings, now) };
+    let keeps_history = !args.history.replace_history;
+    let store = args.dir.open(&settings, Intent { keeps_history, ..Intent::default() })?;
+    let options =
+        Options { site: !args.data_only, ..stages::publish::options(&settings, now, args.history) };
     let published = stages::publish::run(&store, &options, &args.dir)?;
     if args.json { output::json(&published) } else { output::line(published) }?;
     Ok(Answer::Yes)

@@ -8,8 +8,8 @@ use anyhow::Result;
 use crate::stages::{self, probe};
 use crate::{
     Answer,
-    census_dir::CensusDir,
-    clock,
+    census_dir::{CensusDir, Intent, ReplaceHistory},
+    clock::{self, Witnesses},
     summary::{Probed, Summary},
 };
 
@@ -47,17 +47,27 @@ pub struct Args {
     /// Refuse to start a new history if DIR has no store
     #[arg(long)]
     require_store: bool,
+    #[command(flatten)]
+    history: ReplaceHistory,
     /// Print the summary as a JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let Args { dir, skip, only, mut limits, require_store, json } = args;
+    let Args { dir, skip, only, mut limits, require_store, history, json } = args;
     let runs = |stage| !skip.contains(&stage);
     let (began, stopwatch) = (clock::now()?, Instant::now());
     let mut settings = dir.settings()?;
-    let store = Arc::new(if require_store { dir.existing_store() } else { dir.store() }?);
+    let (discovery, signals) = (runs(Stage::Discover), runs(Stage::Signals));
+    let registries = signals || runs(Stage::Probe);
+    clock::check(&settings, Witnesses { discovery, signals, registries }).await?;
+    let intent = Intent {
+        creates_store: !require_store,
+        keeps_history: runs(Stage::Publish) && !history.replace_history,
+        begins_night: Some(began),
+    };
+    let store = Arc::new(dir.open(&settings, intent)?);
     let mut summary = Summary::default();
 
     if let Some(share) = limits.budget.map(|budget| (budget / 4).max(LEAST_SHARE)) {
@@ -80,7 +90,8 @@ pub async fn run(args: Args) -> Result<Answer> {
         summary.probed = Some(Probed::new(&tally, "server"));
     }
     if runs(Stage::Publish) {
-        summary.published = Some(stages::publish::in_background(&store, &settings, &dir).await?);
+        summary.published =
+            Some(stages::publish::in_background(&store, &settings, &dir, history).await?);
     }
     // Only now, so that a run killed while publishing does not probe everything again.
     if let Some(plan) = completed {

@@ -23,7 +23,7 @@ Exits with 1 if a package is missing or unreadable, and with 2 if the registry f
 pub struct Args {
     /// npm:NAME[@VERSION]
     #[arg(value_name = "TARGET", required = true)]
-    targets: Vec<Target>,
+    targets: Vec<String>,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -44,7 +44,10 @@ pub fn reader(npm: NpmRegistry) -> Result<SourceReader> {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let packages = args.targets.iter().map(|target| match target {
+    // Not read by clap, whose message would quote a mistyped address with its secrets.
+    let targets =
+        args.targets.iter().map(|text| text.parse()).collect::<Result<Vec<Target>, _>>()?;
+    let packages = targets.iter().map(|target| match target {
         Target::Package { id, version } if id.registry() == Registry::Npm => {
             Ok((id, version.as_deref()))
         }

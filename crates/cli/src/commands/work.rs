@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use tooltally_census::plan::{FileKind, Plan, ResultsReader, ResultsWriter, Shard, Tally};
+use anyhow::{Context, Result, bail, ensure};
+use tooltally_census::plan::{OpenError, Plan, ResultsWriter, Shard};
 
 use crate::output::{self, counted};
 use crate::stages::probe::{Limits, Worker};
 use crate::{
-    Answer, out_file,
+    Answer,
     summary::{Probed, Summary},
 };
 
@@ -45,26 +45,31 @@ pub async fn run(args: Args) -> Result<Answer> {
         read(&args.plan).with_context(|| format!("could not read {}", args.plan.display()))?;
     let worker = Worker::new(&plan, &args.limits)?;
     let unwritable = || format!("could not write {}", args.out.display());
-    let (mut out, mut tally) = match ResultsWriter::resume(&args.out, &plan, args.shard) {
-        Some((out, done)) => {
-            let (name, count) = (args.out.display(), counted(done.total(), "server"));
-            output::note(format_args!("continuing {name}, with {count} done"));
-            (out, done)
+    let name = args.out.display();
+    let (mut out, resumed) = match ResultsWriter::open(&args.out, &plan, args.shard) {
+        Err(OpenError::Io(error)) => return Err(error).with_context(unwritable),
+        Err(error @ OpenError::Foreign) => {
+            bail!("{name} {error}; choose another --out, or remove it")
         }
-        None => {
-            ensure!(
-                other_shard(&args.out, &plan, args.shard).is_none(),
-                "{} holds another shard of this plan; choose another --out",
-                args.out.display()
-            );
-            let file = out_file::create(&args.out, FileKind::Results)?;
-            let out = ResultsWriter::new(file, &plan, args.shard).with_context(unwritable)?;
-            (out, Tally::default())
-        }
+        Err(error) => bail!("{name} {error}; choose another --out"),
+        Ok(opened) => opened,
     };
+    if resumed.bad_lines > 0 {
+        let lines = counted(resumed.bad_lines, "line");
+        output::warning(format_args!(
+            "removed {lines} from {name} that held no result of this shard"
+        ));
+    }
+    let mut tally = resumed.done;
+    if tally.total() > 0 {
+        output::note(format_args!(
+            "continuing {name}, with {} done",
+            counted(tally.total(), "server")
+        ));
+    }
 
     let mut jobs = plan.shard(args.shard);
-    jobs.retain(|job| !tally.contains(&job.target.id()));
+    jobs.retain(|job| !tally.contains(&job.id()));
     tally.expect(jobs.iter().copied());
     worker
         .probe(jobs, |results| {
@@ -77,12 +82,6 @@ pub async fn run(args: Args) -> Result<Answer> {
     Summary { probed: Some(Probed::new(&tally, "server")), ..Summary::default() }
         .print(args.json)?;
     Ok(Answer::Yes)
-}
-
-fn other_shard(results: &Path, plan: &Plan, shard: Shard) -> Option<Shard> {
-    let file = results.is_file().then(|| File::open(results))?.ok()?;
-    let (header, _) = ResultsReader::new(std::io::BufReader::new(file)).ok()?;
-    (header.plan == plan.hash() && header.shard != shard).then_some(header.shard)
 }
 
 fn read(path: &Path) -> Result<Plan> {

@@ -56,12 +56,3 @@ fn workspace_of(file: &Path) -> Result<PathBuf> {
         .find(|folder| client_folders.clone().any(|name| folder.ends_with(name)));
     Ok(own.and_then(Path::parent).unwrap_or(&folder).to_owned())
 }
-
-impl ConfigFile {
-    /// This file, and the others in its project that hold credentials.
-    pub fn private_files(&self) -> Vec<PathBuf> {
-        let mut private = crate::probing::private_files(&self.workspace);
-        private.extend(in_project(&self.workspace).into_iter().chain([self.path.clone()]));
-        private
-    }
-}

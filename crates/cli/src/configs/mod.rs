@@ -3,16 +3,20 @@
 mod entry;
 mod files;
 mod plan;
+mod secrets;
+mod withheld;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
+use tooltally_census::Secrets;
 use tooltally_census::client_config::{self, Context};
 
 pub use self::entry::Entry;
 use self::files::ConfigFile;
 pub use self::plan::of_command;
+use self::withheld::Withheld;
 use crate::output;
 use crate::probing::Subject;
 use crate::settings::nearest;
@@ -67,9 +71,11 @@ impl Selection {
                 )),
                 _ => {}
             }
-            loaded.private.extend(file.private_files());
+            loaded.private.push(file.path.clone());
             let from_earlier_files = entries.len();
             for (mut written, real) in as_written.entries.into_iter().zip(real.entries) {
+                let servers = real.server.iter();
+                loaded.private.extend(servers.flat_map(|s| plan::env_files(s, &file.workspace)));
                 // Projects often repeat one server for each client.
                 if entries[..from_earlier_files].contains(&written) {
                     continue;
@@ -79,9 +85,6 @@ impl Selection {
                     written.name = format!("{} ({name})", written.name);
                 }
                 let subject = plan::of_entry(&file.workspace, written, real, self.with_credentials);
-                loaded
-                    .private
-                    .extend(subject.entry.iter().flat_map(|entry| entry.env_file.clone()));
                 loaded.subjects.push(subject);
             }
         }
@@ -97,13 +100,17 @@ impl Selection {
             if let Some(unknown) = names.iter().find(|name| known().all(|known| known != *name)) {
                 let hint =
                     nearest(unknown, known()).map(|name| format!("; did you mean {name:?}?"));
+                let unknown = Secrets::mask_typed(unknown);
                 bail!("{flag} {unknown:?} names no server{}", hint.unwrap_or_default());
             }
         }
         subjects.retain(|subject| self.includes(subject.name()));
         for subject in subjects {
             let trusted = self.trust.iter().any(|name| name == subject.name());
-            subject.start_mut().into_iter().for_each(|start| start.trusted = trusted);
+            if let Some(start) = subject.start_mut().filter(|_| trusted) {
+                start.trusted = true;
+                secrets::add_inherited(&mut subject.secrets);
+            }
         }
         Ok(())
     }

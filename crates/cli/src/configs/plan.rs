@@ -1,17 +1,16 @@
 //! Decides what to start for an entry, and with which values.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tooltally_census::client_config::{self, EntryError, Server};
 use tooltally_census::launch::{Command, Launch};
-use tooltally_census::{Observation, Reason, Registry, Target};
+use tooltally_census::{Observation, Reason, Registry, Secrets, Target};
 use tooltally_mcp_probe::http::Remote;
 use tooltally_mcp_probe::launch::{LocalCommand, Start};
-use tooltally_mcp_probe::placeholder::{changes_what_runs, fill_references, value_for};
+use tooltally_mcp_probe::placeholder::fill_references;
 
-use super::Entry;
-use super::entry::is_switch;
+use super::{Entry, Withheld, secrets};
 use crate::probing::{Plan, Subject};
 
 /// The sandbox sets these, and another value would point outside it.
@@ -25,7 +24,9 @@ pub fn of_command(words: &[String]) -> Result<Subject> {
     let (env, referenced, unresolved) = (variables.into_iter().collect(), Vec::new(), Vec::new());
     let server =
         Server { launch, env, env_file: None, cwd: None, timeout: None, referenced, unresolved };
-    Ok(Subject { id: server.id(), plan: of_server(server, &std::env::current_dir()?), entry: None })
+    let (workspace, mut secrets) = (std::env::current_dir()?, Secrets::default());
+    secrets::add_given(&mut secrets, &server, &workspace);
+    Ok(Subject::new(server.id(), of_server(server, &workspace), None, secrets))
 }
 
 /// `written` and `real` are one entry, without and with the values of the variables it refers to.
@@ -48,28 +49,29 @@ pub(super) fn of_entry(
             if reason == Reason::NoStartCommand {
                 seen.hint = Some("correct the entry".into());
             }
-            return Subject {
-                id: None,
-                plan: Plan::Settled(Box::new(seen)),
-                entry: Some(Box::new(entry)),
-            };
+            return Subject::new(
+                None,
+                Plan::Settled(Box::new(seen)),
+                Some(entry),
+                Secrets::default(),
+            );
         }
     };
-    entry.env_file = real.env_file.as_ref().map(|file| workspace.join(file));
-    if let Some(file) = entry.env_file.as_ref().filter(|file| with_credentials && file.is_file()) {
+    if let Some(file) = env_files(&real, workspace).into_iter().find(|file| file.is_file()) {
         for (name, value) in dotenvy::from_path_iter(file).into_iter().flatten().flatten() {
             real.env.entry(name).or_insert(value);
         }
     }
-    entry.learn(&written, &real, with_credentials);
-    let id = entry.public_id(&written);
-    let mut server = if with_credentials { real } else { written };
-    if !with_credentials {
-        entry.has_placeholders = withhold_credentials(&mut server)
-            || !server.referenced.is_empty()
-            || server.env_file.is_some();
+    entry.learn(&written);
+    let (id, mut secrets) = (written.id(), Secrets::default());
+    let mut server = if with_credentials { real.clone() } else { written };
+    if with_credentials {
+        secrets::add_environment(&mut secrets, |name, _| real.referenced.iter().any(|n| n == name));
+    } else {
+        entry.withheld = Withheld::withhold_credentials(&mut server, &real);
+        secrets::add_withheld(&mut secrets, &real, &server);
     }
-    entry.has_placeholders |= !server.unresolved.is_empty();
+    secrets::add_given(&mut secrets, &entry.withheld.without_placeholders(&server), workspace);
     // Only a person can supply an input, but a variable may well be set for their client.
     entry.wanted = server
         .unresolved
@@ -77,48 +79,20 @@ pub(super) fn of_entry(
         .filter(|name| with_credentials || name.contains([':', '.']))
         .cloned()
         .collect();
+    entry.withheld.fill_references(&mut server);
     let plan = match entry.disabled {
         true => Plan::Settled(Box::new(Observation::new(Reason::Disabled))),
-        false => of_server(with_placeholders(server), workspace),
+        false => of_server(server, workspace),
     };
-    Subject { id, plan, entry: Some(Box::new(entry)) }
+    Subject::new(id, plan, Some(entry), secrets)
 }
 
-/// Returns whether any value was withheld.
-fn withhold_credentials(server: &mut Server) -> bool {
-    let real = server.clone();
-    server.env.retain(|name, _| !changes_what_runs(name));
-    for (name, value) in server.env.iter_mut().filter(|(_, value)| !is_switch(value)) {
-        *value = value_for(name, None);
-    }
-    if let Launch::Remote { headers, .. } = &mut server.launch {
-        for (name, value) in headers {
-            let scheme = if name.eq_ignore_ascii_case("authorization") { "Bearer " } else { "" };
-            *value = format!(
-                "{scheme}{}",
-                value_for(if scheme.is_empty() { name } else { "token" }, None)
-            );
-        }
-    }
-    *server != real
-}
-
-/// Gives a made-up value to each reference that has none.
-fn with_placeholders(mut server: Server) -> Server {
-    let fill = |text: &mut String| *text = fill_references(text, &server.unresolved);
-    server.env.values_mut().for_each(fill);
-    match &mut server.launch {
-        Launch::Package(package) => package.args.iter_mut().for_each(fill),
-        Launch::Local { args, .. } => args.iter_mut().for_each(fill),
-        Launch::Remote { url, headers, .. } => {
-            headers.iter_mut().for_each(|(_, value)| fill(value));
-            if let Some((address, query)) = url.split_once('?') {
-                *url = format!("{address}?{}", fill_references(query, &server.unresolved));
-            }
-        }
-        Launch::Image { .. } => {}
-    }
-    server
+/// Where an entry's `envFile` may be. Clients differ on the folder that its path starts from.
+pub(super) fn env_files(server: &Server, workspace: &Path) -> Vec<PathBuf> {
+    let Some(file) = &server.env_file else { return Vec::new() };
+    let start = workspace.join(server.cwd.as_deref().unwrap_or_default());
+    let in_home = file.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    [workspace.join(file), start.join(file)].into_iter().chain(in_home).collect()
 }
 
 fn of_server(server: Server, workspace: &Path) -> Plan {
@@ -154,7 +128,7 @@ fn of_server(server: Server, workspace: &Path) -> Plan {
             // It starts in an empty folder, where a relative path would lead nowhere.
             let anchored = |arg: String| match folder.join(&arg) {
                 path if arg.contains('/') && path.exists() => {
-                    path.components().collect::<std::path::PathBuf>().display().to_string()
+                    path.components().collect::<PathBuf>().display().to_string()
                 }
                 _ => arg,
             };

@@ -5,14 +5,14 @@ mod reading;
 mod subject;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::Semaphore;
-use tooltally_census::{Observation, PackageId, Reason, utc_day};
+use tooltally_census::{Observation, PackageId, utc_day};
 use tooltally_mcp_probe::http::{self, AddressPolicy, HostLimits, Remote};
 use tooltally_mcp_probe::install::{self, Installer};
 use tooltally_mcp_probe::launch::{self, Launcher, Start};
@@ -90,9 +90,7 @@ impl Prober {
             Ok([std::path::absolute(path)?, real])
         });
         let allow_read = allow_read.collect::<Result<Vec<_>>>()?.concat();
-        let mut hidden =
-            [choices.private, private_files(Path::new(".")), vec![cache.clone()]].concat();
-        hidden.retain(|path| path.canonicalize().is_ok_and(|path| !allow_read.contains(&path)));
+        let hidden = [choices.private, vec![cache.clone()]].concat();
         let usual = launch::Config::new(helper(SANDBOX_HELPER)?);
         let jobs = choices.jobs.map_or(usual.jobs, usize::from);
         let launcher = Launcher::new(launch::Config {
@@ -159,26 +157,28 @@ impl Prober {
         let is_remote = matches!(subject.plan, Plan::Remote(_));
         let _turn =
             if is_remote { &self.remote_slots } else { &self.package_slots }.acquire().await;
-        let mut seen = match &subject.plan {
+        let mut seen = self.carry_out(&subject.plan).await;
+        if let Some(entry) = &subject.entry {
+            let mut control = None;
+            if let Some(plan) = entry.withheld.control(&subject.plan, &seen) {
+                control = Some(Box::pin(self.carry_out(&plan)).await);
+            }
+            seen = entry.withheld.judge(seen, control);
+        }
+        subject.secrets.remove_from(&mut seen);
+        subject.entry.iter().for_each(|entry| entry.settle(&mut seen));
+        seen
+    }
+
+    async fn carry_out(&self, plan: &Plan) -> Observation {
+        match plan {
             Plan::Package { id, version, start } => {
                 self.package(id, version.as_deref(), start).await
             }
             Plan::Remote(remote) => self.http.probe(remote, &self.options).await,
             Plan::Command { command, start } => Box::pin(self.launcher.probe(command, start)).await,
             Plan::Settled(seen) => (**seen).clone(),
-        };
-        let Some(entry) = &subject.entry else { return seen };
-        // A server for which a key is optional refuses a made-up one.
-        if let Plan::Remote(remote) = &subject.plan
-            && entry.has_placeholders()
-            && !remote.headers.is_empty()
-            && seen.reason == Reason::NeedsCredentials
-        {
-            let bare = self.http.probe(&Remote::typed(remote.url.clone()), &self.options).await;
-            seen = if bare.outcome().answered() { bare } else { seen };
         }
-        entry.settle(&mut seen);
-        seen
     }
 
     /// Probes the subjects side by side, showing progress. Each result has its subject's position.
@@ -243,20 +243,4 @@ pub fn cache_folder() -> Result<PathBuf> {
     let caches = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(usual)));
     let folder = variable("TOOLTALLY_CACHE").or_else(|| Some(caches()?.join("tooltally")));
     Ok(std::path::absolute(folder.context("there is no home folder; set TOOLTALLY_CACHE")?)?)
-}
-
-/// What a local command may not read of its project: credentials, and any census's own files.
-pub fn private_files(project: &Path) -> Vec<PathBuf> {
-    let entries = || project.read_dir().into_iter().flatten().flatten();
-    let is_dotenv = |entry: &std::fs::DirEntry| {
-        entry.file_name().to_string_lossy().split('.').take(2).eq(["", "env"])
-    };
-    let mut private: Vec<_> = entries().filter(is_dotenv).map(|entry| entry.path()).collect();
-    private.extend([".git/config", ".npmrc"].map(|name| project.join(name)));
-    for folder in entries().map(|entry| entry.path()).chain([project.to_owned()]) {
-        private
-            .extend(["census.db", "census.db-wal", "tooltally.toml"].map(|name| folder.join(name)));
-    }
-    private.retain(|path| path.is_file());
-    private
 }

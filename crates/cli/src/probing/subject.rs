@@ -1,6 +1,6 @@
 //! Anything that can be probed.
 
-use tooltally_census::{Observation, PackageId, Target};
+use tooltally_census::{Observation, PackageId, Secrets, Target};
 use tooltally_mcp_probe::http::Remote;
 use tooltally_mcp_probe::launch::{LocalCommand, Start};
 
@@ -9,11 +9,16 @@ use crate::configs::Entry;
 pub struct Subject {
     /// A local command has none.
     pub id: Option<String>,
+    /// The program of a local command, as it may be shown.
+    program: Option<String>,
     pub plan: Plan,
     /// The config file's entry that it came from.
     pub entry: Option<Box<Entry>>,
+    /// What to mask in all that is shown of it.
+    pub secrets: Secrets,
 }
 
+#[derive(Clone)]
 pub enum Plan {
     Package {
         id: PackageId,
@@ -30,6 +35,14 @@ pub enum Plan {
 }
 
 impl Subject {
+    pub fn new(id: Option<String>, plan: Plan, entry: Option<Entry>, secrets: Secrets) -> Self {
+        let program = match &plan {
+            Plan::Command { command, .. } => Some(secrets.mask(&command.program)),
+            _ => None,
+        };
+        Self { id, program, plan, entry: entry.map(Box::new), secrets }
+    }
+
     /// What to call it. Arguments and query values are left out, as they may be secret.
     pub fn name(&self) -> &str {
         self.entry.as_ref().map_or(self.what(), |entry| &entry.name)
@@ -37,11 +50,7 @@ impl Subject {
 
     /// Its id, or its program.
     pub fn what(&self) -> &str {
-        match (&self.id, &self.plan) {
-            (Some(id), _) => id,
-            (None, Plan::Command { command, .. }) => &command.program,
-            (None, _) => "-",
-        }
+        self.id.as_deref().or(self.program.as_deref()).unwrap_or("-")
     }
 
     pub fn version(&self) -> Option<&str> {
@@ -62,10 +71,14 @@ impl Subject {
 impl From<Target> for Subject {
     fn from(target: Target) -> Self {
         let id = Some(target.id().to_string());
+        let mut secrets = Secrets::default();
         let plan = match target {
             Target::Package { id, version } => Plan::Package { id, version, start: Box::default() },
-            Target::Url(url) => Plan::Remote(Remote::typed(url)),
+            Target::Url(url) => {
+                secrets.add_url(&url);
+                Plan::Remote(Remote::typed(url))
+            }
         };
-        Self { id, plan, entry: None }
+        Self::new(id, plan, None, secrets)
     }
 }

@@ -52,6 +52,9 @@ pub struct Settings {
     pub corrections: Vec<Correction>,
     #[serde(rename = "gap")]
     pub gaps: Vec<Gap>,
+    /// Whether they were read from the text of [`STARTER`].
+    #[serde(skip)]
+    pub is_starter: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -123,6 +126,8 @@ impl Settings {
     }
 
     fn parse(text: &str, file: &str) -> Result<Self> {
-        toml::from_str(text).map_err(|error| anyhow::anyhow!(mistake::explain(file, text, &error)))
+        let read =
+            toml::from_str(text).map_err(|e| anyhow::anyhow!(mistake::explain(file, text, &e)));
+        Ok(Self { is_starter: text.lines().eq(STARTER.lines()), ..read? })
     }
 }

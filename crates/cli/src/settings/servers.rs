@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Deserializer, de::Error};
-use tooltally_census::Target;
+use tooltally_census::{Secrets, Target};
 
 /// A server that the operator tracks.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,7 +54,9 @@ pub(super) fn distinct<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Server>
             continue;
         }
         let id = server.target.id();
-        if !ids.insert(id.clone()) {
+        // Addresses that differ in a token of their path may well be different servers.
+        let is_masked = id.as_str().contains(Secrets::MASK);
+        if !ids.insert(if is_masked { server.target.public_id() } else { id.clone() }) {
             let what = format!("{id} is already listed in another way; keep one of the two");
             return Err(mistake(("id", what)));
         }

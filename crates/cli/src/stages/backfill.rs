@@ -77,11 +77,11 @@ async fn due(
 ) -> Result<(Vec<(Job, Option<Timestamp>)>, Vec<String>)> {
     let (mut jobs, mut gaps) = (Vec::new(), Vec::new());
     let mut lists =
-        stream::iter(packages.iter().filter_map(|job| Some((job, job.target.id().package()?))))
+        stream::iter(packages.iter().filter_map(|job| Some((job, job.id().package()?))))
             .map(|(job, id)| async move { (job, worker.runner().versions(&id).await) })
             .buffered(LOOK_UPS);
     while let Some((job, versions)) = lists.next().await {
-        let server = job.target.id();
+        let server = job.id();
         let versions = match versions {
             Ok(versions) => versions,
             Err(why) => {

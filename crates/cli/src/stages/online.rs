@@ -1,6 +1,6 @@
 //! How the stages reach outside services, and the check that they can.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use tooltally_census::Source;
@@ -10,19 +10,24 @@ use tooltally_signals::{Config, Token};
 use crate::probing::{Choices, Prober};
 use crate::{clock, output, settings::Settings};
 
+static TOKEN: LazyLock<Option<Token>> = LazyLock::new(|| {
+    let text = std::env::var("GITHUB_TOKEN").unwrap_or_default();
+    let token = Token::new(&text);
+    if token.is_none() && !text.trim().is_empty() {
+        output::warning("GITHUB_TOKEN holds characters that no token has, so it is not used");
+    }
+    token
+});
+
 /// The settings, the token, and those of the `registries` that npm and uv are configured to use.
 pub async fn config(settings: &Settings, registries: &[Source]) -> Result<Config> {
-    let token = std::env::var("GITHUB_TOKEN").unwrap_or_default();
     let mut config = Config {
         contact: settings.contact.clone(),
-        github_token: Token::new(&token),
+        github_token: TOKEN.clone(),
         endpoints: settings.endpoints.clone(),
         disabled: settings.signals.disable.clone(),
         ..Config::default()
     };
-    if config.github_token.is_none() && !token.trim().is_empty() {
-        output::warning("GITHUB_TOKEN holds characters that no token has, so it is not used");
-    }
     let must_look_up = |registry| {
         registries.contains(&registry) && !settings.endpoints.named.contains_key(&registry)
     };

@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use tooltally_census::report::{self, Options};
 use tooltally_census::store::Store;
 
-use crate::{census_dir::CensusDir, clock, output, settings::Settings, summary::Published};
+use crate::census_dir::{CensusDir, ReplaceHistory};
+use crate::{clock, output, settings::Settings, summary::Published};
 
 /// What the settings ask of a publication at `now`.
-pub fn options(settings: &Settings, now: Timestamp) -> Options {
+pub fn options(settings: &Settings, now: Timestamp, history: ReplaceHistory) -> Options {
     let defaults = Options::new(now);
     Options {
         title: settings.title.clone().unwrap_or(defaults.title),
@@ -23,13 +24,14 @@ pub fn options(settings: &Settings, now: Timestamp) -> Options {
         corrections: settings.corrections.clone(),
         products: settings.products.clone(),
         libraries: settings.libraries.clone(),
+        replace_history: history.replace_history,
         ..defaults
     }
 }
 
 /// Rebuilds the folder's `public/`, and prints any warnings.
 pub fn run(store: &Store, options: &Options, dir: &CensusDir) -> Result<Published> {
-    let published = report::publish(store, options, &dir.public())?;
+    let published = report::publish(store, options, &dir.public()).map_err(with_hint)?;
     published.warnings.iter().for_each(output::warning);
     Ok(Published::new(&published, dir.public()))
 }
@@ -39,7 +41,18 @@ pub async fn in_background(
     store: &Arc<Store>,
     settings: &Settings,
     dir: &CensusDir,
+    history: ReplaceHistory,
 ) -> Result<Published> {
-    let (store, options, dir) = (store.clone(), options(settings, clock::now()?), dir.clone());
+    let (store, options, dir) =
+        (store.clone(), options(settings, clock::now()?, history), dir.clone());
     tokio::task::spawn_blocking(move || run(&store, &options, &dir)).await?
+}
+
+pub fn with_hint(error: report::Error) -> anyhow::Error {
+    match error {
+        report::Error::LosesHistory { .. } => anyhow::anyhow!(
+            "{error}; restore the newest store, or pass --replace-history to publish without them"
+        ),
+        error => error.into(),
+    }
 }

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod features;
+
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 

@@ -85,14 +85,17 @@ fn an_interrupted_install_is_not_taken_for_a_finished_one() {
     let dependency = json!({"dep": format!("{}/dep.tgz", slow_host.uri())});
     let (_registry, project) = with_packages(&[tides.with("dependencies", dependency)]);
 
-    let mut first =
-        project.command(&["probe", "npm:tides@1.0.0"]).stdout(Stdio::null()).spawn().unwrap();
+    let mut first = project
+        .command(&["probe", "--network", "npm:tides@1.0.0"])
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     eventually("the install is under way", || asked.load(Ordering::SeqCst));
     first.kill().unwrap();
     first.wait().unwrap();
     assert_eq!(installs(&project), 0);
     stalls.store(false, Ordering::SeqCst);
-    assert_eq!(tool_names(&probe(&project, &["npm:tides@1.0.0"])), ["dep"]);
+    assert_eq!(tool_names(&probe(&project, &["--network", "npm:tides@1.0.0"])), ["dep"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub fn write_config(project: &Project, servers: Value) {
     project.write(".mcp.json", json!({"mcpServers": servers}).to_string());
 }
 
-fn with_script(script: &str, entry: Value) -> Project {
+pub fn with_script(script: &str, entry: Value) -> Project {
     let project = Project::new();
     project.write("server.cjs", SERVER_JS);
     project.write("main.cjs", script);
@@ -67,96 +67,11 @@ fn mistakes_are_named() {
 }
 
 #[test]
-fn no_secret_is_in_any_output_although_the_servers_print_them() {
-    let echo = remotes::start(|request| {
-        let sent = format!(
-            "{} {:?}",
-            request.url,
-            request.headers.get("x-key").or(request.headers.get("authorization"))
-        );
-        Ok(vec![tool("echo", &sent)])
-    });
-    let all = "JSON.stringify([process.argv.slice(2), process.env])";
-    let project =
-        with_script(&listing(&format!("console.log({all});"), &format!("[{all}]")), json!({}))
-            .env("FROM_OUTSIDE", "s3cret-outside");
-    project.write("crash.cjs", format!("throw new Error({all}.repeat(99))"));
-    project.write("secrets.env", "FROM_FILE='s3cret-in-file'\n");
-    let local = |script: &str| {
-        json!({
-            "command": "node",
-            "args": [script, "--token=s3cret-option", "s3cret-argument", "postgres://me:s3cret-password@db/app", "${FROM_OUTSIDE}"],
-            "env": {"API_KEY": "s3cret-variable", "PIN": "s3cret", "OTHER": "${FROM_OUTSIDE}"},
-            "envFile": "secrets.env",
-        })
-    };
-    let url = echo.uri().replace("//", "//me:s3cret-login@")
-        + "/s3cret-0f3a9c77b1d2/mcp?key=s3cret-query";
-    write_config(
-        &project,
-        json!({
-            "lists": local("main.cjs"),
-            "crashes": local("crash.cjs"),
-            "remote": {"url": url, "headers": {"X-Key": "s3cret-header"}},
-            "bridged": {"command": "npx", "args": ["mcp-remote", echo.uri(), "--header", "Authorization: Bearer s3cret-bearer"]},
-        }),
-    );
-
-    for credentials in [&[][..], &["--with-credentials"]] {
-        let mut said = String::new();
-        for command in [
-            "probe --dry-run",
-            "probe --dry-run --json",
-            "probe -v",
-            "probe --json",
-            "lock -v",
-            "check --json",
-        ] {
-            let args: Vec<_> = command
-                .split(' ')
-                .chain(["--timeout", "120"])
-                .chain(credentials.iter().copied())
-                .collect();
-            said += &project.run(&args).to_string();
-        }
-        let lock = project.read("tooltally.lock");
-        assert!(lock.matches("***").count() >= 6 && lock.contains("API_KEY"), "{lock}");
-        said += &lock;
-        assert_eq!(said.find("s3cret").map(|at| &said[at.saturating_sub(200)..at + 20]), None);
-    }
-}
-
-#[test]
-fn real_values_are_passed_only_when_asked_for() {
-    let names = "[process.env.KEY === 'k3y-0001-real' ? 'real' : 'placeholder', process.env.READ_ONLY, String(process.env.NODE_OPTIONS)]";
-    let env = json!({"KEY": "${TIDES_KEY}", "READ_ONLY": "true", "NODE_OPTIONS": "--no-warnings"});
-    let project = with_script(
-        &listing("", names),
-        json!({"command": "node", "args": ["main.cjs"], "env": env}),
-    )
-    .env("TIDES_KEY", "k3y-0001-real");
-    assert_eq!(tool_names(&probe(&project, &[])), ["placeholder", "true", "undefined"]);
-    assert_eq!(tool_names(&probe(&project, &["--with-credentials"])), ["real", "true", "***"]);
-}
-
-#[test]
-fn a_server_cannot_read_the_credentials_in_its_project() {
-    let read = "['.mcp.json', '.env.local', 'tally/census.db', 'notes.txt'].map((file) => {
-        try { return 'read:' + require('fs').readFileSync(__dirname + '/' + file, 'utf8').slice(0, 4); } catch { return 'read:'; } })";
-    let project = with_script(&listing("", read), json!({"command": "node", "args": ["main.cjs"]}));
-    for file in [".env.local", "tally/census.db", "notes.txt"] {
-        project.write(file, "text");
-    }
-    assert_eq!(tool_names(&probe(&project, &[])), ["read:", "read:", "read:", "read:text"]);
-    assert_eq!(tool_names(&probe(&project, &["--allow-read", ".env.local"]))[1], "read:text");
-}
-
-#[test]
 fn what_we_withheld_is_not_held_against_a_server() {
     let picky = listing("JSON.parse(process.env.OPTIONS);", "['a']");
     let project = with_script(
         &picky,
-        json!({"command": "node", "args": ["main.cjs"], "env": {"OPTIONS": "{}"}}),
+        json!({"command": "node", "args": ["main.cjs"], "env": {"OPTIONS": r#"{"token": "swordfish"}"#}}),
     );
     let row = probe(&project, &[]);
     assert_eq!(row["outcome"], "needs_config");

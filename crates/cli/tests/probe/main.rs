@@ -6,12 +6,17 @@ mod configs;
 mod diagnosis;
 mod diff;
 mod locking;
+#[cfg(target_os = "linux")]
+mod memory;
 mod npm;
+#[cfg(target_os = "linux")]
+mod private_files;
 mod python;
 mod real_servers;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod second_try;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,6 +1,6 @@
 //! Installing from npm. Each case is tried with npm alone and, where there is one, with bun.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::npm_registry::{NpmRegistry, Package, tool};
 use crate::support::{CLOSED_PORT, Project, Run};
@@ -73,6 +73,56 @@ fn private_files_stay_out_of_an_install(prepare: fn(Project) -> Project) {
             .arg(project.path("../cache")),
     );
     assert_eq!((found.code, &*found.stdout), (1, ""));
+}
+
+fn an_installer_asks_only_the_registry(prepare: fn(Project) -> Project) {
+    let (registry, project) = with_packages(&[]);
+    let elsewhere = NpmRegistry::start();
+    elsewhere.publish(&tides().with("name", json!("dep")));
+    let address = elsewhere.url() + "dep/-/dep-1.0.0.tgz";
+    let depending =
+        |name: &str, on: Value| tides().with("name", json!(name)).with("dependencies", on);
+    let by_name = address.replace("127.0.0.1", "localhost");
+    registry.publish(&depending("direct", json!({"dep": address})));
+    registry.publish(&depending("indirect", json!({"direct": "1.0.0"})));
+    registry.publish(&depending("by-name", json!({"dep": by_name})));
+    registry.publish(&depending("secure", json!({"dep": by_name.replace("http:", "https:")})));
+    project.write("../home/.npmrc", "noproxy=localhost,127.0.0.1\n");
+    let project = prepare(project).env("NO_PROXY", "*");
+    for target in ["npm:direct", "npm:indirect", "npm:by-name", "npm:secure"] {
+        assert_reason(&probe(&project, &[target]), "needs_network");
+    }
+    assert_eq!(elsewhere.requests(), [""; 0]);
+    assert_reason(&probe(&project, &["npm:indirect", "--network"]), "listed");
+
+    // The registry itself may keep its tarballs on another host.
+    elsewhere.publish(&tides());
+    registry.publish(&tides());
+    let path = "tides/-/tides-1.0.0.tgz";
+    registry.write_as(&json!(registry.url() + path), &json!(elsewhere.url() + path).to_string());
+    assert_reason(&probe(&project, &["npm:tides"]), "listed");
+}
+
+#[test]
+fn an_installer_asks_only_the_registry_with_npm() {
+    an_installer_asks_only_the_registry(|project| project);
+}
+
+#[test]
+#[ignore = "fetches bun"]
+fn an_installer_asks_only_the_registry_with_bun() {
+    an_installer_asks_only_the_registry(Project::with_installers);
+}
+
+#[test]
+fn an_install_goes_through_the_users_own_proxy() {
+    // The mock answers a request whatever host it names, as a proxy does.
+    let (proxy, project) = with_packages(&[tides()]);
+    let tarball = "tides/-/tides-1.0.0.tgz";
+    let hidden = "http://registry.invalid/";
+    proxy.write_as(&json!(proxy.url() + tarball), &json!(format!("{hidden}{tarball}")).to_string());
+    let project = project.env("NPM_CONFIG_REGISTRY", hidden).env("HTTP_PROXY", &proxy.url());
+    assert_reason(&probe(&project, &["npm:tides"]), "listed");
 }
 
 #[test]

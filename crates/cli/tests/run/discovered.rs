@@ -64,7 +64,34 @@ fn a_listings_arguments_and_variables_reach_its_server() {
     track(&project, &settings, NONE);
     let night = run(&project, &["--only", "npm:tides"]);
     assert!(night.stderr.contains("npm:tides@1.0.0: needs_config, 1 tool"), "{night}");
-    assert_eq!(rows(&project, "server-history/2027-01.csv", &["family"]), ["setup_sweep"]);
+}
+
+#[test]
+fn a_server_that_is_probed_out_of_turn_gets_its_status_and_counts_in_no_sweep() {
+    let npm = NpmRegistry::start();
+    npm.publish(&Package::script("tides", "1.0.0", "throw new TypeError('broken');"));
+    let (_registry, settings) = registry(vec![package("tides", Value::Null)]);
+    let project = project().env("NPM_CONFIG_REGISTRY", &npm.url());
+    track(&project, &format!("{settings}\nprobe.nightly = 0"), NONE);
+    run_on(&project, 2, &["--only", "npm:tides"]);
+    assert!(project.read("tally/public/data/servers.jsonl").contains(r#""reason":"crashed""#));
+    for day in 3..=8 {
+        run_on(&project, day, &["--only", "npm:tides"]);
+    }
+    let mut broken = rows(&project, "series.csv", &["metric", "value"]);
+    broken.retain(|row| row.contains("servers_broken"));
+    assert_eq!(broken, ["weekly_sweep.servers_broken 1"], "it is due on one day in seven");
+    verify(&project);
+}
+
+#[test]
+fn a_listed_address_keeps_its_path_even_if_the_settings_name_it_too() {
+    let (project, remotes) = (project(), Remotes::start());
+    let urls = remotes.urls(&["0f3a9c77b1d24e5f", "1f3a9c77b1d24e5f"]);
+    let (_registry, settings) = registry(vec![remote("a", &urls[0]), remote("b", &urls[1])]);
+    track(&project, &format!("{settings}\nprobe.allow-private = true"), &urls[..1]);
+    run(&project, &[]);
+    assert_eq!(outcomes(&project), [format!("{} worked", urls[0]), format!("{} worked", urls[1])]);
 }
 
 #[test]

@@ -6,8 +6,11 @@ mod support;
 mod backfill;
 mod discovered;
 mod faults;
+mod history;
 mod night;
+mod odd_records;
 mod scale_out;
+mod secrets;
 mod settings;
 mod workflow;
 

@@ -153,3 +153,42 @@ fn one_shards_results_are_not_replaced_by_anothers() {
     project.run(&["work", "plan.json", "--shard", "1/2", "--out", "0.jsonl"]).expect_code(2);
     assert_eq!(project.read("0.jsonl"), results);
 }
+
+#[test]
+fn a_worker_never_loses_the_results_in_its_file() {
+    let (project, remotes) = (project(), Remotes::start());
+    track(&project, "", &remotes.urls(&["a", "b", "c"]));
+    plan(&project);
+    work(&project, "0/1", "0.jsonl");
+    let whole = project.read("0.jsonl");
+    remotes.take_asked();
+    work(&project, "0/1", "0.jsonl");
+    assert_eq!((project.read("0.jsonl"), remotes.take_asked().len()), (whole.clone(), 0));
+
+    let lines: Vec<_> = whole.lines().collect();
+    project.write("0.jsonl", [lines[0], lines[1], "noise", lines[3], lines[1], ""].join("\n"));
+    assert!(work(&project, "0/1", "0.jsonl").stderr.contains("removed 2 lines"));
+    assert_eq!(remotes.take_asked().len(), 1);
+    assert!(project.read("0.jsonl").starts_with(&[lines[0], lines[1], lines[3]].join("\n")));
+    let merged = project.run(&["merge", "0.jsonl"]).expect_code(0);
+    assert!(merged.stdout.starts_with("3 servers: 3 worked\n"), "{merged}");
+
+    let damaged = whole.replacen("shard", "sh\"rd", 1);
+    project.write("0.jsonl", &damaged);
+    project.run(&["work", "plan.json", "--out", "0.jsonl"]).expect_code(2);
+    assert_eq!(project.read("0.jsonl"), damaged);
+}
+
+#[test]
+fn two_workers_cannot_share_a_file() {
+    let (project, remotes) = (project(), Remotes::start());
+    track(&project, "probe.timeout = 600", &remotes.urls(&["a", "slow"]));
+    plan(&project);
+    let args = ["work", "plan.json", "--out", "0.jsonl"];
+    let first = Running::start(&project, &args);
+    first.wait_for("probe 1/2");
+    let before = project.read("0.jsonl");
+    remotes.release();
+    assert!(project.run(&args).expect_code(2).stderr.contains("another worker"));
+    assert_eq!(project.read("0.jsonl"), before);
+}

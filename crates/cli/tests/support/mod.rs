@@ -6,5 +6,6 @@ mod project;
 pub mod python_index;
 pub mod real;
 pub mod remotes;
+pub mod secrets;
 
 pub use project::*;

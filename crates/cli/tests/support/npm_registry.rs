@@ -89,6 +89,8 @@ struct State {
     failure: Option<u16>,
     token: Option<String>,
     requests: Vec<String>,
+    /// JSON text to replace in every document, and its replacement.
+    replacements: Vec<(String, String)>,
 }
 
 impl State {
@@ -112,7 +114,11 @@ impl State {
             packument["versions"].get(packument["dist-tags"][version].as_str().unwrap_or(version))
         });
         match document {
-            Some(document) => ResponseTemplate::new(200).set_body_json(document),
+            Some(document) => {
+                let replace = |json: String, (old, new): &(String, String)| json.replace(old, new);
+                let json = self.replacements.iter().fold(document.to_string(), replace);
+                ResponseTemplate::new(200).set_body_raw(json, "application/json")
+            }
             None => ResponseTemplate::new(404).set_body_json(json!({"error": "Not found"})),
         }
     }
@@ -171,6 +177,11 @@ impl NpmRegistry {
         }
         let path = dist["tarball"].as_str().unwrap().replace(&self.url(), "");
         state.tarballs.insert(path, bytes);
+    }
+
+    /// Serves a value as this text, which need not be JSON that a `Value` can hold.
+    pub fn write_as(&self, value: &Value, json: &str) {
+        self.state.lock().unwrap().replacements.push((value.to_string(), json.into()));
     }
 
     /// Answers everything with this status, or works again.

@@ -11,6 +11,7 @@ use tooltally_census::Reason;
 
 use super::events::{Splitter, TooLong};
 use super::routes::root_cause;
+use crate::protocol::budget::Meter;
 use crate::protocol::channel::Failure;
 use crate::protocol::limits;
 
@@ -23,8 +24,10 @@ pub(super) async fn read(
     response: &mut Response,
     bytes: &mut Vec<u8>,
     most: usize,
+    meter: &Meter,
 ) -> Result<(), Failure> {
     while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        make_room(meter, chunk.len()).await;
         bytes.extend_from_slice(&chunk);
         if bytes.len() > most {
             return Err(Failure::over_limit("an answer", most));
@@ -36,7 +39,17 @@ pub(super) async fn read(
 /// Lets a body that is about to end do so, which frees its connection for the next request.
 pub(super) async fn finish(mut response: Response) {
     let mut rest = Vec::new();
-    let _ = timeout(Duration::from_millis(20), read(&mut response, &mut rest, 16 << 10)).await;
+    let _ = timeout(
+        Duration::from_millis(20),
+        read(&mut response, &mut rest, 16 << 10, &Meter::default()),
+    )
+    .await;
+}
+
+async fn make_room(meter: &Meter, bytes: usize) {
+    if !meter.count(bytes) {
+        std::future::pending::<()>().await;
+    }
 }
 
 fn broken(error: reqwest::Error) -> Failure {
@@ -56,11 +69,12 @@ impl From<TooLong> for Failure {
 pub(super) struct Events {
     splitter: Splitter,
     ending: Option<Result<(), Failure>>,
+    meter: Meter,
 }
 
 impl Events {
-    pub fn new() -> Self {
-        Self { splitter: Splitter::new(EVENT_BYTES, limits::TOTAL_BYTES), ending: None }
+    pub fn new(meter: Meter) -> Self {
+        Self { splitter: Splitter::new(EVENT_BYTES, limits::TOTAL_BYTES), ending: None, meter }
     }
 
     /// Prepares for a response that continues the stream. Returns the id of the event to continue
@@ -84,7 +98,10 @@ impl Events {
             // Inflating needs no input, so nothing else would let the deadline be looked at.
             tokio::task::consume_budget().await;
             self.ending = match response.chunk().await {
-                Ok(Some(chunk)) => self.splitter.push(&chunk).err().map(|what| Err(what.into())),
+                Ok(Some(chunk)) => {
+                    make_room(&self.meter, chunk.len()).await;
+                    self.splitter.push(&chunk).err().map(|what| Err(what.into()))
+                }
                 Ok(None) => Some(self.splitter.close().map_err(Failure::from)),
                 Err(error) => Some(Err(broken(error))),
             };

@@ -14,6 +14,7 @@ use super::routes::Routes;
 use super::sse::{Sse, Unopened};
 use super::streamable::{Endpoint, Streamable};
 use super::{Remote, oauth};
+use crate::protocol::budget::{Meter, within_budget};
 use crate::protocol::channel::Failure;
 use crate::protocol::conversation::{Plan, converse};
 use crate::protocol::handshake::Order;
@@ -79,14 +80,20 @@ impl Client {
     /// Greets a server and fetches its lists. Whatever goes wrong is in the observation.
     pub async fn probe(&self, remote: &Remote, options: &Options) -> Observation {
         // Boxed, so that callers who hold thousands of these futures hold little.
-        let mut seen = Box::pin(self.take_turn(remote, options)).await.unwrap_or_else(Into::into);
+        let probe = within_budget(|meter| Box::pin(self.take_turn(remote, options, meter)));
+        let mut seen = probe.await.unwrap_or_else(Into::into);
         remote.stamp(&mut seen);
         seen
     }
 
-    async fn take_turn(&self, remote: &Remote, options: &Options) -> Result<Observation, Failure> {
+    async fn take_turn(
+        &self,
+        remote: &Remote,
+        options: &Options,
+        meter: Meter,
+    ) -> Result<Observation, Failure> {
         let Shared { routes, pools, hosts } = &*self.0;
-        let link = Link::new(routes, pools.of(&remote.url), remote.credentials()?);
+        let link = Link::new(routes, pools.of(&remote.url), remote.credentials()?, meter);
         let place = link.start(remote.url.clone(), remote.policy).await?;
         let turn = hosts.turn(&remote.url).await?;
 

@@ -12,6 +12,7 @@ use super::address::AddressPolicy;
 use super::pools::Pool;
 use super::routes::{Route, Routes, blame};
 use super::{body, lock};
+use crate::protocol::budget::Meter;
 use crate::protocol::channel::Failure;
 use crate::protocol::limits;
 
@@ -38,6 +39,7 @@ pub(super) struct Link<'c> {
     pool: Arc<Pool>,
     credentials: HeaderMap,
     notes: Mutex<Notes>,
+    pub meter: Meter,
 }
 
 /// What was noticed on the way, whatever the outcome.
@@ -53,8 +55,8 @@ pub(super) struct Notes {
 }
 
 impl<'c> Link<'c> {
-    pub fn new(routes: &'c Routes, pool: Arc<Pool>, credentials: HeaderMap) -> Self {
-        Self { routes, pool, credentials, notes: Mutex::default() }
+    pub fn new(routes: &'c Routes, pool: Arc<Pool>, credentials: HeaderMap, meter: Meter) -> Self {
+        Self { routes, pool, credentials, notes: Mutex::default(), meter }
     }
 
     pub fn notes(&self) -> std::sync::MutexGuard<'_, Notes> {

@@ -59,7 +59,7 @@ async fn fetch(link: &Link<'_>, place: Arc<Place>) -> Option<Value> {
     let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(body::JSON))]);
     let mut response = link.send(place, Method::GET, &headers, None).await.ok()?.response;
     let mut bytes = Vec::new();
-    body::read(&mut response, &mut bytes, METADATA_BYTES).await.ok()?;
+    body::read(&mut response, &mut bytes, METADATA_BYTES, &link.meter).await.ok()?;
     let document = crate::protocol::message::value(str::from_utf8(&bytes).ok()?)?;
     let is_metadata =
         document["resource"].is_string() || document["authorization_servers"].is_array();

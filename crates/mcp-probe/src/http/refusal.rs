@@ -33,17 +33,19 @@ const SIGN_IN_PATHS: [&str; 7] =
     ["login", "signin", "sign-in", "sign_in", "authorize", "sso", "sso-api"];
 
 /// Reads what comes promptly of an error's body. Its status stands even if the body never ends.
-pub(super) async fn read_body(reply: &mut Reply) -> Vec<u8> {
+pub(super) async fn read_body(link: &Link<'_>, reply: &mut Reply) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let _ =
-        timeout(Duration::from_millis(500), body::read(&mut reply.response, &mut bytes, 1 << 20))
-            .await;
+    let _ = timeout(
+        Duration::from_millis(500),
+        body::read(&mut reply.response, &mut bytes, 1 << 20, &link.meter),
+    )
+    .await;
     bytes
 }
 
 /// Reads and judges a response.
 pub(super) async fn of(link: &Link<'_>, mut reply: Reply) -> Failure {
-    let bytes = read_body(&mut reply).await;
+    let bytes = read_body(link, &mut reply).await;
     let error = message::read(&bytes).into_iter().find_map(|message| match message.body {
         Body::Response { outcome, .. } => outcome.err(),
         _ => None,

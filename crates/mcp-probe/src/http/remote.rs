@@ -38,11 +38,12 @@ impl Remote {
                 .ok()
                 .zip(HeaderValue::try_from(value.trim()).ok());
             both.ok_or_else(|| {
-                // A whole `Name: value` may have been typed as the name.
-                let name = one_line(name.split(':').next().unwrap_or_default(), 60);
                 Failure::new(
                     Reason::NeedsSetting,
-                    format!("the header `{name}` has a character that HTTP forbids"),
+                    format!(
+                        "the header `{}` has a character that HTTP forbids",
+                        one_line(&shown(name), 60)
+                    ),
                 )
             })
         };
@@ -51,14 +52,19 @@ impl Remote {
 
     /// Records which headers were sent, and masks keys that the server quoted in its errors.
     pub(super) fn stamp(&self, seen: &mut Observation) {
-        seen.conditions.variables = self.headers.iter().map(|(name, _)| name.clone()).collect();
+        seen.conditions.variables = self.headers.iter().map(|(name, _)| shown(name)).collect();
         seen.conditions.variables.sort_unstable();
 
         let mut secrets = Secrets::default();
         secrets.add_url(&self.url);
-        self.headers.iter().for_each(|(_, value)| secrets.add_credential(value));
+        self.headers.iter().for_each(|(name, value)| secrets.add_named(name, value, |_| false));
         secrets.remove_from_evidence(seen);
     }
+}
+
+/// A header's name. A whole `Name: value` may have been typed in its place.
+fn shown(name: &str) -> String {
+    name.split([':', '=']).next().unwrap_or_default().to_owned()
 }
 
 /// Shows the host alone, since keys travel in headers, queries and paths.

@@ -42,7 +42,7 @@ impl<'l> Sse<'l> {
         if !reply.response.status().is_success() || !reply.is(EVENT_STREAM) {
             return Err(Unopened::NotSse(refusal::of(link, reply).await));
         }
-        let mut events = Events::new();
+        let mut events = Events::new(link.meter.clone());
         let target = loop {
             let ended = || Failure::new(Reason::NotMcp, "its event stream names no endpoint");
             let event =

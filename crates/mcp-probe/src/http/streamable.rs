@@ -189,9 +189,10 @@ impl<'l> Endpoint<'l> {
     async fn read_whole(&self, id: u64, mut reply: Reply) -> Result<Message, Failure> {
         let mut bytes = Vec::new();
         if reply.response.status().is_success() {
-            body::read(&mut reply.response, &mut bytes, limits::MESSAGE_BYTES).await?;
+            body::read(&mut reply.response, &mut bytes, limits::MESSAGE_BYTES, &self.link.meter)
+                .await?;
         } else {
-            bytes = refusal::read_body(&mut reply).await;
+            bytes = refusal::read_body(self.link, &mut reply).await;
         }
         let Some(answer) = message::read(&bytes).into_iter().find(|message| answers(message, id))
         else {
@@ -213,7 +214,7 @@ impl<'l> Endpoint<'l> {
         mut reply: Reply,
         interject: &mpsc::Sender<Message>,
     ) -> Result<Message, Failure> {
-        let mut events = Events::new();
+        let mut events = Events::new(self.link.meter.clone());
         loop {
             let ending = match events.next(&mut reply.response).await {
                 Ok(Some(event)) if event.event == "endpoint" => {

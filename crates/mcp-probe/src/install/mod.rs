@@ -4,6 +4,7 @@
 //! package's code. Install scripts and source builds run confined and offline, on throwaway copies.
 
 mod cache;
+mod egress;
 mod eviction;
 mod interpreters;
 mod npm;
@@ -149,6 +150,7 @@ impl Installer {
                 beside: &start.beside,
                 sandbox: &sandbox,
                 unconfined,
+                network: launcher.config().network,
             };
             let seen = session.probe(launcher, id, version, start).await;
             session.evict().await;

@@ -10,8 +10,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tooltally_census::readers::npm::read_manifest;
 use tooltally_census::{PackageId, Reason, text::one_line};
+use url::Url;
 
 use super::cache::Contents;
+use super::egress::EgressProxy;
 use super::step::{self, Failure, installer};
 use super::{Session, Wanted, ranked_programs};
 use crate::diagnosis::Stage;
@@ -44,8 +46,10 @@ impl Session<'_> {
             Err(slow) if slow.reason() == Reason::InstallTimeout => return Err(slow),
             _ => {
                 // The registry itself tells best whether it is down or lacks the package.
-                self.installer.npm().manifest(wanted.id, Some(&wanted.version)).await?;
-                self.npm_install(files).await?;
+                let release =
+                    self.installer.npm().manifest(wanted.id, Some(&wanted.version)).await?;
+                let tarball = release.tarball.and_then(|tarball| tarball.url.parse().ok());
+                self.npm_install(files, tarball).await?;
             }
         }
         // It holds the tokens, and the server may read this folder.
@@ -71,10 +75,21 @@ impl Session<'_> {
             // A git dependency may need building, which bun would leave undone.
             .env("GITHUB_API_URL", "file:///")
             .env("GIT_ALLOW_PROTOCOL", "none");
-        step::run(&self.unconfined, Stage::Install, job).await
+        self.download(job, None).await
     }
 
-    async fn npm_install(&self, files: &Path) -> Result<(), Failure> {
+    /// Runs an installer, which may connect only where [`EgressProxy`] lets it. `tarball` is where
+    /// the registry keeps the package, which may be another host than its own.
+    async fn download(&self, job: Job, tarball: Option<Url>) -> Result<(), Failure> {
+        if self.network {
+            return step::run(&self.unconfined, Stage::Install, job).await;
+        }
+        let proxy = EgressProxy::start(self.installer.npm().settings().await?, tarball).await?;
+        let result = step::run(&self.unconfined, Stage::Install, proxy.direct(job)).await;
+        result.map_err(|failure| proxy.refusal().unwrap_or(failure))
+    }
+
+    async fn npm_install(&self, files: &Path, tarball: Option<Url>) -> Result<(), Failure> {
         let npm = runtime::on_path("npm").ok_or_else(|| Failure::missing("npm"))?;
         let _ = remove_tree(&files.join("node_modules"));
         let npm = |args: &[&str]| -> Job {
@@ -93,10 +108,10 @@ impl Session<'_> {
         };
         // npm builds a git dependency even with scripts off, so look before unpacking anything.
         let resolve = npm(&["install", "--package-lock-only"]);
-        step::run(&self.unconfined, Stage::Install, resolve).await?;
+        self.download(resolve, tarball.clone()).await?;
         let lock = files.join("package-lock.json");
         refuse_other_origins(&fs::read(&lock)?)?;
-        step::run(&self.unconfined, Stage::Install, npm(&["ci"])).await?;
+        self.download(npm(&["ci"]), tarball).await?;
         // These can name a private registry.
         let _ = fs::remove_file(files.join("node_modules/.package-lock.json"));
         Ok(fs::remove_file(lock)?)
@@ -114,7 +129,7 @@ fn refuse_other_origins(lock: &[u8]) -> Result<(), Failure> {
         resolved: Option<String>,
     }
 
-    let lock: Lock = serde_json::from_slice(lock).map_err(io::Error::from)?;
+    let lock: Lock = tooltally_census::json::from_slice(lock).map_err(io::Error::from)?;
     for (path, Locked { resolved }) in lock.packages {
         let name = one_line(path.rsplit("node_modules/").next().unwrap_or_default(), 100);
         match resolved.as_deref().map(|origin| origin.trim_start_matches("file:")) {

@@ -22,6 +22,8 @@ pub(super) struct Session<'a> {
     pub sandbox: &'a Sandbox,
     /// For our installers.
     pub unconfined: Sandbox,
+    /// Whether the package may reach the network, and so its dependencies may come from anywhere.
+    pub network: bool,
 }
 
 /// An exact version to install.

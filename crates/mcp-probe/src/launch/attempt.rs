@@ -10,6 +10,7 @@ use tooltally_census::{Observation, Reason};
 
 use super::verdict;
 use crate::diagnosis::{Circumstances, Stage, diagnose};
+use crate::protocol::budget::{Meter, within_budget};
 use crate::protocol::stdio::{Exchange, Opening, exchange};
 use crate::sandbox::{Job, Process, Sandbox, SandboxKind};
 use crate::{Excerpt, Options};
@@ -23,7 +24,9 @@ pub(super) async fn run(
     options: &Options,
     install: Option<&Path>,
 ) -> Observation {
-    let start = |opening| start_once(sandbox, job, options, install, opening);
+    let start = |opening| {
+        within_budget(move |meter| start_once(sandbox, job, options, install, opening, meter))
+    };
     let result = match start(Opening::default()).await {
         Ok((_, Some(opening))) => start(opening).await,
         other => other,
@@ -37,6 +40,7 @@ async fn start_once(
     options: &Options,
     install: Option<&Path>,
     opening: Opening,
+    meter: Meter,
 ) -> io::Result<(Observation, Option<Opening>)> {
     let mut process = sandbox.spawn(job.clone())?;
     let home = process.home();
@@ -44,7 +48,10 @@ async fn start_once(
     let (mut stdin, stdout) = process.take_pipes()?;
     let printed = Mutex::new(Excerpt::default());
     let lock = || printed.lock().unwrap_or_else(PoisonError::into_inner);
-    let stdout = InspectReader::new(stdout, |bytes: &[u8]| lock().push(bytes));
+    let stdout = InspectReader::new(stdout, |bytes: &[u8]| {
+        meter.count(bytes.len());
+        lock().push(bytes);
+    });
     let Exchange { mut observation, restart_with } = tokio::select! {
         done = exchange(stdout, &mut stdin, options, opening) => done,
         () = only_listens(&process, || lock().text()) => {

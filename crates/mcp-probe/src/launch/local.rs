@@ -6,8 +6,8 @@ use tooltally_census::{Observation, Outcome, Reason};
 
 use super::{Server, Start};
 use crate::diagnosis::pattern;
-use crate::runtime;
-use crate::sandbox::Job;
+use crate::runtime::{self, is_narrow};
+use crate::sandbox::{Job, is_system};
 
 /// Files that mark the root of a script's own package, where its dependencies are.
 const PACKAGE_MARKERS: [&str; 2] = ["package.json", "pyproject.toml"];
@@ -78,12 +78,16 @@ impl LocalCommand {
             Some(name) if !name.contains('/') => runtime::find(&name).await,
             _ => None,
         };
-        for program in interpreter.iter().chain([&program]) {
-            job.allow_runtime(program);
+        interpreter.iter().for_each(|interpreter| job.allow_runtime(interpreter));
+        let before = job.readable.clone();
+        job.allow_runtime(&program);
+        if !runtime::is_interpreter(&program) {
+            let own_folders = job.readable.iter().filter(|path| !before.contains(path));
+            job.users_files.extend(own_folders.filter(|path| !is_system(path)).cloned());
         }
         allow_file(&mut job, &program);
         if is_narrow(&project) {
-            job.readable.push(project.clone());
+            job.allow_users_files(project.clone());
         }
         let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let is_runner = PROJECT_RUNNERS.split_whitespace().any(|runner| runner == name)
@@ -157,29 +161,14 @@ fn allow_file(job: &mut Job, file: &Path) {
         |folder: &&Path| PACKAGE_MARKERS.iter().any(|marker| folder.join(marker).is_file());
     let mut folders = real.ancestors().skip(1).take_while(|folder| is_script && is_narrow(folder));
     let modules = folders.clone().filter(|folder| folder.ends_with("node_modules")).last();
-    job.readable.extend(modules.or_else(|| folders.find(is_root)).map(Path::to_owned));
-    job.readable.extend(
-        Some(file.components().collect()).filter(|_| !file.iter().any(|part| part == "..")),
-    );
-    job.readable.push(real);
+    let package = modules.or_else(|| folders.find(is_root)).map(Path::to_owned);
+    let as_written = Some(file.components().collect()).filter(|_| !file.iter().any(|p| p == ".."));
+    for path in package.into_iter().chain(as_written).chain([real]) {
+        job.allow_users_files(path);
+    }
 }
 
 fn is_script_name(file: &Path) -> bool {
     file.extension()
         .is_some_and(|kind| ["js", "mjs", "cjs", "ts", "py"].iter().any(|known| kind == *known))
-}
-
-/// Whether a folder can be shown without showing the user's or other programs' files too.
-fn is_narrow(folder: &Path) -> bool {
-    let shared = [
-        std::env::home_dir(),
-        Some(std::env::temp_dir()),
-        Some("/tmp".into()),
-        Some("/home".into()),
-    ];
-    !shared
-        .into_iter()
-        .flatten()
-        .flat_map(|path| path.canonicalize())
-        .any(|path| path.starts_with(folder))
 }

@@ -3,16 +3,19 @@
 mod attempt;
 mod guess;
 mod local;
+mod private_files;
 mod verdict;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use tokio::sync::{OnceCell, Semaphore};
-use tooltally_census::{Conditions, Observation, Outcome, Reason, Setup, ToolSet};
+use tooltally_census::{Conditions, Observation, Outcome, Reason, Setup, ToolSet, masks};
 
 use self::guess::{Guess, Guesser};
 pub use self::local::LocalCommand;
+use self::private_files::PrivateFiles;
 #[cfg(feature = "install")]
 pub(crate) use self::verdict::{of_io_error, of_refusal};
 use crate::sandbox::{Job, NoSandbox, Sandbox, SandboxKind};
@@ -34,9 +37,10 @@ pub struct Config {
     pub jobs: usize,
     /// Whether a server's first start may reach the network. Default: no.
     pub network: bool,
-    /// Files and folders that every server may read.
+    /// Files and folders that every server may read. The [private
+    /// files](tooltally_census::is_private_file) in a folder stay hidden unless they are named too.
     pub allow_read: Vec<PathBuf>,
-    /// Files and folders that stay unreadable inside a readable folder.
+    /// Further files and folders that stay unreadable inside a readable folder.
     pub hidden: Vec<PathBuf>,
 }
 
@@ -56,7 +60,7 @@ impl Config {
 }
 
 /// What the caller knows about starting one server.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Start {
     /// The arguments of every start.
     pub args: Vec<String>,
@@ -70,6 +74,16 @@ pub struct Start {
     pub beside: Vec<String>,
     /// Whether to run it unconfined, with our environment, and guess nothing.
     pub trusted: bool,
+}
+
+impl fmt::Debug for Start {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Start").field("args", &masks(&self.args)))
+            .field("env", &self.env.keys())
+            .field("program", &self.program)
+            .field("trusted", &self.trusted)
+            .finish_non_exhaustive()
+    }
 }
 
 /// Something that can be started: a local command or an installed package.
@@ -102,6 +116,7 @@ pub struct Launcher {
     config: Config,
     sandbox: OnceCell<Result<Sandbox, NoSandbox>>,
     slots: Semaphore,
+    private_files: PrivateFiles,
 }
 
 impl Launcher {
@@ -109,7 +124,7 @@ impl Launcher {
     pub fn new(mut config: Config) -> Self {
         config.hidden = config.hidden.iter().flat_map(|path| path.canonicalize()).collect();
         let slots = Semaphore::new(config.jobs.clamp(1, Semaphore::MAX_PERMITS));
-        Self { config, sandbox: OnceCell::new(), slots }
+        Self { config, sandbox: OnceCell::new(), slots, private_files: PrivateFiles::default() }
     }
 
     /// The sandbox, once it has passed its self-test.
@@ -191,8 +206,11 @@ impl Launcher {
         loop {
             let mut job = server.job(&guess.program, &args);
             job.env.extend(env.clone());
-            job.readable.extend_from_slice(&self.config.allow_read);
-            job.hidden.extend_from_slice(&self.config.hidden);
+            if sandbox.kind() != SandboxKind::None
+                && let Err(error) = self.limit_reading(&mut job).await
+            {
+                return verdict::of_io_error(&error);
+            }
             let folders = start.args.iter().chain(start.env.values()).map(PathBuf::from);
             job.stand_ins = folders.filter(|path| path.is_absolute() && path.is_dir()).collect();
             (job.network, job.inherit_env) = (network, start.trusted);
@@ -207,6 +225,18 @@ impl Launcher {
                 return seen;
             }
         }
+    }
+
+    /// Adds what the caller allows a job to read, and hides the credentials in all of the user's
+    /// files that it could read.
+    async fn limit_reading(&self, job: &mut Job) -> std::io::Result<()> {
+        let Config { allow_read, hidden, .. } = &self.config;
+        allow_read.iter().for_each(|path| job.allow_users_files(path.clone()));
+        job.hidden = self.private_files.within(&job.users_files).await?;
+        job.hidden.extend_from_slice(hidden);
+        let named: Vec<_> = allow_read.iter().flat_map(|path| path.canonicalize()).collect();
+        job.hidden.retain(|path| !named.contains(path));
+        Ok(())
     }
 }
 
@@ -248,4 +278,16 @@ fn with_guessed_lists(first: Observation, guessed: Observation, guess: &Guess) -
             Some(format!("it answers when started with {}", guess.describe(program.is_some())));
     }
     seen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn debug_output_holds_no_value() {
+        let env = [("KEY".into(), "s3cret".into())].into();
+        let shown = format!("{:?}", Start { args: vec!["s3cret".into()], env, ..Start::default() });
+        assert!(shown.contains("KEY") && !shown.contains("s3cret"), "{shown}");
+    }
 }

@@ -20,3 +20,10 @@ pub const ITEM_VALUES: usize = 500_000;
 pub const SERVER_REQUESTS: usize = 64;
 /// Redirects followed for one request.
 pub const REDIRECTS: usize = 10;
+
+/// Bytes that each probe may receive without drawing on [`SHARED_BYTES`].
+pub const OWN_BYTES: usize = 256 << 10;
+/// Further bytes that all the probes of a process may have received together.
+pub const SHARED_BYTES: usize = 64 << 20;
+/// How many of the probes that found no room in [`SHARED_BYTES`] start again at once.
+pub const LARGE_PROBES: usize = 2;

@@ -144,7 +144,8 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
 
 /// Reads JSON that is to be kept in an observation, unless it is too deep for others to read back.
 pub(crate) fn value(json: &str) -> Option<serde_json::Value> {
-    serde_json::from_str(json).ok().filter(|_| super::items::is_within_limits(json))
+    let value = tooltally_census::json::from_slice(json.as_bytes()).ok();
+    value.filter(|_| super::items::is_within_limits(json))
 }
 
 /// Reads a JSON string.

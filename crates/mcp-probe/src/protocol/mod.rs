@@ -2,6 +2,7 @@
 //!
 //! One conversation (`handshake`, then `lists`) runs over any `Channel`. No tool is ever called.
 
+pub(crate) mod budget;
 pub(crate) mod channel;
 pub(crate) mod conversation;
 mod excerpt;

@@ -20,12 +20,14 @@ pub struct NpmSettings {
     registry: Url,
     /// `@scope:registry` and `//host/path/:field` lines.
     lines: BTreeMap<String, String>,
+    /// The settings `proxy`, `https-proxy` and `noproxy`.
+    proxies: [Option<String>; 3],
 }
 
 impl NpmSettings {
     /// One registry for every package, with no credentials.
     pub fn new(registry: Url) -> Self {
-        Self { registry, lines: BTreeMap::new() }
+        Self { registry, lines: BTreeMap::new(), proxies: Default::default() }
     }
 
     /// Adds the scoped registries and credentials in the text of an `.npmrc` file, filling in
@@ -59,8 +61,12 @@ impl NpmSettings {
             Some(registry) => address(registry, "npm's `registry` setting")?,
             None => npm_default(memo).await?,
         };
+        let proxies = ["proxy", "https-proxy", "noproxy"].map(|name| {
+            let value = lines.get(&name.replace('-', "_")).or(lines.get(name));
+            value.filter(|value| !["", "null", "false"].contains(&value.as_str())).cloned()
+        });
         lines.retain(|key, _| key.starts_with(['@', '/']));
-        Ok(Self { registry, lines })
+        Ok(Self { registry, lines, proxies })
     }
 
     /// The registry of unscoped packages, and of scopes that have none of their own.
@@ -75,6 +81,18 @@ impl NpmSettings {
             Some((key, registry)) => address(registry, &format!("npm's `{key}` setting")),
             None => Ok(self.registry.clone()),
         }
+    }
+
+    /// The default registry, and those of scopes.
+    pub fn registries(&self) -> impl Iterator<Item = Url> {
+        let scoped = self.lines.iter().filter(|(key, _)| key.ends_with(":registry"));
+        scoped.filter_map(|(_, url)| url.trim().parse().ok()).chain([self.registry.clone()])
+    }
+
+    /// npm's proxy for HTTP, its proxy for HTTPS, and the hosts that need neither. **A proxy's
+    /// address may hold a password.**
+    pub fn proxies(&self) -> [Option<&str>; 3] {
+        self.proxies.each_ref().map(Option::as_deref)
     }
 
     /// These settings as an `.npmrc` file for an installer. **It holds the tokens.**

@@ -10,6 +10,14 @@ use super::job::Orders;
 /// Folders that programs write by their fixed names. Each gets a private one.
 pub(super) const PRIVATE_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
 
+/// bwrap reads the whole mount table after each mount, so the time for many grows as their square.
+const MAX_HIDDEN_BY_MOUNTS: usize = 100;
+
+/// Whether hidden files are too many to cover with mounts, and Landlock can deny them instead.
+pub(super) fn hides_with_landlock(orders: &Orders) -> bool {
+    orders.job.hidden.len() > MAX_HIDDEN_BY_MOUNTS && super::landlock::is_enforced()
+}
+
 pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
     let mut bwrap = Command::new(program);
     bwrap.args(["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]);
@@ -24,7 +32,8 @@ pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
         bwrap.arg("--bind").arg(private).arg(folder);
     }
 
-    let readable = mounts(orders.job.all_readable().chain([orders.helper.program.as_path()]));
+    let hidden_list = orders.hidden_list();
+    let readable = mounts(orders.job.all_readable().chain([&*orders.helper.program, &hidden_list]));
     let writable = orders.writable();
     let is_shown = |path: &Path| readable.iter().any(|shown| path.starts_with(shown));
     let stand_ins = orders.job.stand_ins.iter().filter(|path| !is_shown(path));
@@ -40,11 +49,24 @@ pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
     for folder in stand_ins {
         bwrap.arg("--dir").arg(folder);
     }
+    let mut hidden = Vec::new();
     for path in &readable {
+        let real = path.canonicalize()?;
+        if real != *path && real.is_file() && is_shown(&real) {
+            // A runtime finds its libraries by where the link leads.
+            bwrap.arg("--symlink").arg(real).arg(path);
+            continue;
+        }
         bwrap.arg("--ro-bind").arg(path).arg(path);
+        let inside = orders.job.hidden.iter().filter_map(|hidden| hidden.strip_prefix(&real).ok());
+        hidden.extend(
+            inside.map(|rest| path.components().chain(rest.components()).collect::<PathBuf>()),
+        );
     }
-    let hidden = orders.job.hidden.iter().map(PathBuf::as_path).filter(|path| is_shown(path));
-    for path in mounts(hidden) {
+    if hides_with_landlock(orders) {
+        hidden.clear();
+    }
+    for path in mounts(hidden.iter().map(PathBuf::as_path)) {
         if !path.is_dir() {
             bwrap.args(["--ro-bind", "/dev/null"]).arg(path);
             continue;

@@ -41,10 +41,7 @@ impl From<io::Error> for Refusal {
 
 /// The whole of a helper's `main`. Call it before starting any thread, and exit with its result.
 pub fn helper_main(args: &[String]) -> ExitCode {
-    let orders = || {
-        let json = std::env::var(Orders::VARIABLE).map_err(Refusal::setup)?;
-        serde_json::from_str::<Orders>(&json).map_err(Refusal::setup)
-    };
+    let orders = || Orders::receive().map_err(Refusal::setup);
     let status = match args {
         [role] if role == "supervise" => orders().and_then(|orders| supervisor::run(&orders)),
         [role] if role == "enter" => orders().and_then(|orders| Err(enter::run(&orders))),

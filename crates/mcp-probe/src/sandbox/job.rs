@@ -1,7 +1,10 @@
 //! What to run, and what it may touch.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +20,7 @@ pub const MAX_THREADS: u64 = 2048;
 pub const MAX_DISK_BYTES: u64 = 1 << 30;
 
 /// A program to run under supervision.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub program: PathBuf,
     pub args: Vec<String>,
@@ -31,9 +34,13 @@ pub(crate) struct Job {
     pub cwd: Option<PathBuf>,
     /// What it may read beyond the system.
     pub readable: Vec<PathBuf>,
+    /// The part of that which is the user's own, and so may hold credentials.
+    #[serde(skip)]
+    pub users_files: Vec<PathBuf>,
     /// What it may write beyond its scratch folder.
     pub writable: Vec<PathBuf>,
-    /// What stays unreadable although it lies inside something readable.
+    /// The real paths of what stays unreadable although it lies inside something readable.
+    #[serde(skip)]
     pub hidden: Vec<PathBuf>,
     /// Folders that it expects to exist, but may not look into.
     pub stand_ins: Vec<PathBuf>,
@@ -52,22 +59,33 @@ impl Job {
     }
 
     pub fn may_read(&self, path: &Path) -> bool {
-        self.all_readable().any(|readable| path.starts_with(readable))
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let is_hidden_within = |readable: &Path| {
+            self.hidden.iter().any(|h| real.starts_with(h) && h.starts_with(readable))
+        };
+        self.all_readable().any(|shown| path.starts_with(shown) && !is_hidden_within(shown))
     }
 
-    pub fn args<S: AsRef<std::ffi::OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
+    /// Lets the job read a file or folder of the user's, without the credentials in it.
+    pub fn allow_users_files(&mut self, path: PathBuf) {
+        self.readable.push(path.clone());
+        self.users_files.push(path);
+    }
+
+    pub fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
         self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_string_lossy().into_owned()));
         self
     }
 
-    pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.env.insert(name.to_owned(), value.as_ref().to_string_lossy().into_owned());
         self
     }
 }
 
-/// Everything the helper needs. It travels in the environment, as command lines are public.
-#[derive(Debug, Serialize, Deserialize)]
+/// Everything the helper needs. It travels in the environment, as command lines are public. Only
+/// the hidden paths, which can be too many for that, travel in a file.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Orders {
     pub job: Job,
     pub kind: SandboxKind,
@@ -81,6 +99,27 @@ pub(super) struct Orders {
 
 impl Orders {
     pub const VARIABLE: &str = "TOOLTALLY_SANDBOX_ORDERS";
+
+    /// Writes the file, and returns the value of [`Self::VARIABLE`].
+    pub fn send(&self) -> io::Result<String> {
+        let paths = self.job.hidden.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]);
+        fs::write(self.hidden_list(), paths.collect::<Vec<_>>().concat())?;
+        Ok(serde_json::to_string(self)?)
+    }
+
+    /// Reads what [`Self::send`] wrote.
+    pub fn receive() -> io::Result<Self> {
+        let json = std::env::var(Self::VARIABLE).map_err(io::Error::other)?;
+        let mut orders: Self = serde_json::from_str(&json)?;
+        let list = fs::read(orders.hidden_list())?;
+        let paths = list.split(|byte| *byte == 0).filter(|path| !path.is_empty());
+        orders.job.hidden = paths.map(|path| OsStr::from_bytes(path).into()).collect();
+        Ok(orders)
+    }
+
+    pub fn hidden_list(&self) -> PathBuf {
+        self.scratch_root.join("hidden")
+    }
 
     /// The job's home, working folder and `TMPDIR`.
     pub fn home(&self) -> PathBuf {

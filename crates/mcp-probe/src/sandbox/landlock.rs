@@ -1,15 +1,17 @@
 //! Landlock's rules on files, TCP and signals.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, LandlockStatus, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    RulesetError, RulesetStatus, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, LandlockStatus, Ruleset,
+    RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 
-use super::bubblewrap::PRIVATE_FOLDERS;
+use super::bubblewrap::{PRIVATE_FOLDERS, hides_with_landlock};
 use super::helper::Refusal;
-use super::job::Orders;
+use super::job::{Job, Orders};
+use super::proc_files;
 
 /// The newest rights that we ask for. An older kernel enforces those that it knows.
 const RIGHTS: ABI = ABI::V9;
@@ -29,11 +31,9 @@ pub(super) fn confine(orders: &Orders) -> Result<bool, Refusal> {
     if !orders.job.network {
         ruleset = ruleset.handle_access(AccessNet::from_all(RIGHTS))?;
     }
-    let mut grants = Grants::default();
-    // Children need their own entries in /proc. Landlock still guards those of outsiders.
-    for path in orders.job.all_readable().chain([Path::new("/proc")]).flat_map(Path::canonicalize) {
-        grants.add(path, &orders.job.hidden);
-    }
+    let mut grants = Grants::of(&orders.job);
+    grants.whole.extend(proc_files::readable_by(std::process::id()));
+    grants.names_only.push("/proc".into());
     let status = (ruleset.create()?)
         .add_rules(path_beneath_rules(grants.whole, AccessFs::from_read(RIGHTS)))?
         .add_rules(path_beneath_rules(grants.names_only, AccessFs::ReadDir))?
@@ -56,33 +56,64 @@ pub(super) fn back_up_bubblewrap(orders: &Orders) -> Result<(), Refusal> {
     // Landlock forbids moving files between folders unless `Refer` is granted.
     let rights = AccessFs::WriteFile | AccessFs::ResolveUnix | AccessFs::Refer;
     let private = PRIVATE_FOLDERS.into_iter().chain(["/dev", "/proc"]).map(PathBuf::from);
-    let writable = private.chain(orders.writable());
-    let ruleset = Ruleset::default().handle_access(rights)?.create()?;
-    ruleset.add_rules(path_beneath_rules(writable, rights))?.restrict_self()?;
+    let writable: Vec<_> = private.chain(orders.writable()).collect();
+    let mut ruleset = Ruleset::default().handle_access(rights)?;
+    let mut readable = Vec::new();
+    if hides_with_landlock(orders) {
+        ruleset = ruleset.handle_access(AccessFs::ReadFile)?;
+        let mut grants = Grants::of(&orders.job);
+        // The private `/tmp` holds the mounts of whatever is in the real one.
+        writable.iter().for_each(|folder| grants.add(folder.clone()));
+        readable = grants.whole;
+    }
+    (ruleset.create()?.add_rules(path_beneath_rules(writable, rights))?)
+        .add_rules(path_beneath_rules(readable, AccessFs::ReadFile))?
+        .restrict_self()?;
     Ok(())
+}
+
+/// Whether this kernel enforces Landlock.
+pub(super) fn is_enforced() -> bool {
+    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    ruleset.handle_access(AccessFs::ReadFile).and_then(Ruleset::create).is_ok()
 }
 
 /// Landlock cannot take back part of a grant, so a folder that holds something hidden is granted
 /// entry by entry.
-#[derive(Default)]
-struct Grants {
+struct Grants<'a> {
+    hidden: HashSet<&'a Path>,
+    /// The folders that hold something hidden, at any depth.
+    divided: HashSet<&'a Path>,
     whole: Vec<PathBuf>,
     names_only: Vec<PathBuf>,
 }
 
-impl Grants {
-    fn add(&mut self, path: PathBuf, hidden: &[PathBuf]) {
-        let inside: Vec<_> = hidden.iter().filter(|h| h.starts_with(&path)).cloned().collect();
-        if inside.is_empty() {
-            self.whole.push(path);
-        } else if !inside.contains(&path) {
-            // A link is judged by where it leads, and granting it would grant that.
-            for entry in path.read_dir().into_iter().flatten().flatten() {
-                if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
-                    self.add(entry.path(), &inside);
-                }
-            }
-            self.names_only.push(path);
+impl<'a> Grants<'a> {
+    fn of(job: &'a Job) -> Self {
+        let mut grants = Self {
+            hidden: job.hidden.iter().map(PathBuf::as_path).collect(),
+            divided: job.hidden.iter().flat_map(|path| path.ancestors().skip(1)).collect(),
+            whole: Vec::new(),
+            names_only: Vec::new(),
+        };
+        let readable: HashSet<_> = job.all_readable().flat_map(Path::canonicalize).collect();
+        readable.into_iter().for_each(|path| grants.add(path));
+        grants
+    }
+
+    fn add(&mut self, path: PathBuf) {
+        if self.hidden.contains(&*path) {
+            return;
         }
+        if !self.divided.contains(&*path) {
+            return self.whole.push(path);
+        }
+        // A link is judged by where it leads, and granting it would grant that.
+        for entry in path.read_dir().into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
+                self.add(entry.path());
+            }
+        }
+        self.names_only.push(path);
     }
 }

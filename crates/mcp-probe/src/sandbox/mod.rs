@@ -11,6 +11,8 @@ mod helper;
 mod job;
 #[cfg(target_os = "linux")]
 mod landlock;
+#[cfg(target_os = "linux")]
+mod proc_files;
 mod process;
 mod seatbelt;
 #[cfg(target_os = "linux")]
@@ -32,6 +34,7 @@ pub use helper::helper_main;
 pub(crate) use job::Job;
 pub use job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS};
 pub(crate) use process::{Ended, Process};
+pub(crate) use system::is_system;
 
 /// A way of confining a process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -63,7 +63,7 @@ impl Sandbox {
             command.env_clear();
         }
         // In a group of its own, so that it outlives a signal sent to ours and can clean up.
-        command.env(Orders::VARIABLE, serde_json::to_string(&orders)?).process_group(0);
+        command.env(Orders::VARIABLE, orders.send()?).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut supervisor = Command::from(command).spawn()?;
         let stderr = Capture::start(supervisor.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);

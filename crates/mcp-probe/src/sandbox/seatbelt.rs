@@ -53,7 +53,9 @@ fn profile(orders: &Orders) -> (String, Vec<PathBuf>) {
         paths.push(path.clone());
     };
     let read = "allow file-read* file-map-executable";
-    let is_in_hidden = |path: &&PathBuf| job.hidden.iter().any(|hidden| path.starts_with(hidden));
+    let is_in_hidden = |path: &&PathBuf| {
+        job.hidden.iter().any(|hidden| path.starts_with(hidden) && *path != hidden)
+    };
     let (inner, outer): (Vec<_>, Vec<_>) =
         job.readable.iter().chain([&orders.helper.program]).partition(is_in_hidden);
     outer.into_iter().for_each(|path| add(read, path));

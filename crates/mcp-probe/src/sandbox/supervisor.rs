@@ -1,6 +1,7 @@
 //! Watches one job from outside its sandbox: enforces the limits, and ends all that it started.
 
 use std::os::unix::process::{CommandExt, parent_id};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -45,9 +46,13 @@ fn supervise(orders: &Orders) -> Result<u8, Refusal> {
     let mut meter = confined.then(|| Meter::new(orders)).transpose()?;
 
     let mut command = command(orders)?;
-    let child = command.spawn();
-    let child =
-        child.map_err(|error| Refusal::not_started(command.get_program().as_ref(), &error))?;
+    let program = PathBuf::from(command.get_program());
+    let child = match orders.kind {
+        #[cfg(target_os = "linux")]
+        SandboxKind::Landlock => super::proc_files::spawn(command),
+        _ => command.spawn(),
+    };
+    let child = child.map_err(|error| Refusal::not_started(&program, &error))?;
     let child = Pid::from_child(&child);
     let result = loop {
         if let Some(status) = reap(child) {

@@ -34,6 +34,11 @@ const TOKEN_HOLDERS: &[&str] = &[
     "/usr/local/etc/npmrc",
 ];
 
+/// Whether a path is a part of the system that every job may read.
+pub(crate) fn is_system(path: &Path) -> bool {
+    READABLE.iter().any(|readable| path.starts_with(readable))
+}
+
 /// What to hide of the system. Root owns `/etc/shadow` and its like, and could read them.
 pub(super) fn secrets() -> Vec<PathBuf> {
     let mut secrets: Vec<_> = TOKEN_HOLDERS.iter().flat_map(std::fs::canonicalize).collect();

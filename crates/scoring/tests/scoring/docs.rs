@@ -54,7 +54,7 @@ fn the_page_on_scores_is_current() -> std::fmt::Result {
         writeln!(page, "```\n")?;
         method.notes.iter().try_for_each(|note| writeln!(page, "- {note}"))?;
     }
-    for topic in method::topics() {
+    for topic in method::all_topics() {
         writeln!(page, "\n## {}\n\n{}", topic.title, topic.paragraphs.join("\n\n"))?;
         if topic.title == "Categories" {
             writeln!(page, "\n| Category | For |\n|---|---|")?;

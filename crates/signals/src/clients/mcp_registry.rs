@@ -43,7 +43,7 @@ pub async fn page(
     if let Some(cursor) = cursor {
         request = request.query("cursor", cursor);
     }
-    let body: Body = http.json(request).await?;
+    let body: Body = http.json(request.page_of_records()).await?;
     Ok(Page {
         records: body.servers.iter().map(RegistryRecord::read).collect(),
         next: body.metadata.and_then(|metadata| metadata.next).filter(|next| !next.is_empty()),

@@ -40,7 +40,10 @@ pub async fn search(http: &Http, keywords: &[&str], from: u64) -> Result<Page, F
         return Err(Problem::BadName.of(Source::NpmRegistry));
     }
     let request = routed(http, "", Request::new(Source::NpmRegistry, ["-", "v1", "search"]));
-    let request = request.quota("search").query("text", format!("keywords:{}", keywords.join(",")));
+    let request = request
+        .page_of_records()
+        .quota("search")
+        .query("text", format!("keywords:{}", keywords.join(",")));
     let found: Found = http.json(request.query("size", PAGE).query("from", from)).await?;
     // Pages can be short, so the next starts where this one ended.
     let end = from + found.objects.len() as u64;

@@ -155,7 +155,11 @@ fn servers(text: &str, file: &ConfigFile, roster: &Roster) -> Vec<ServerId> {
     let entries =
         client_config::read(text.as_bytes(), &context).map_or(Vec::new(), |config| config.entries);
     let enabled = entries.into_iter().filter(|entry| !entry.disabled);
-    let ids = enabled.filter_map(|entry| entry.server.ok()?.id()?.parse::<ServerId>().ok());
+    let ids = enabled.filter_map(|entry| {
+        let server = entry.server.ok()?;
+        // A package with a range of versions has an id, and no target.
+        server.target().map(|target| target.public_id()).or_else(|| server.id()?.parse().ok())
+    });
     let is_safe_to_keep = |id: &ServerId| {
         let mut segments = id.as_str().split('/').skip(3);
         roster.servers.contains(id) || segments.all(|segment| segment.len() <= MAX_PLAIN_SEGMENT)

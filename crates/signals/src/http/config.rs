@@ -89,7 +89,7 @@ impl Token {
 
 /// Base addresses for proxies and tests. As a table, its keys are `default` and the names of
 /// [`Source`].
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Endpoints {
     /// Each service that is not named is at `<default>/<its key>`. The npm registry and the Python
     /// index are excepted: they have no address until one is named.
@@ -132,6 +132,13 @@ impl Endpoints {
             }
         };
         self.given(service).or_else(|| own.parse().ok())
+    }
+}
+
+/// Names the services alone, since an address can hold a password.
+impl fmt::Debug for Endpoints {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoints").field("named", &self.named.keys()).finish_non_exhaustive()
     }
 }
 

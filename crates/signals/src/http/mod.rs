@@ -1,5 +1,6 @@
 //! The one way out: pacing, retries, deadlines and size limits for every client.
 
+mod clock;
 mod config;
 mod lane;
 mod request;
@@ -16,6 +17,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tooltally_census::Source;
 use url::{Host, Url};
 
+pub use clock::contradicting_time;
 pub use config::{Config, Endpoints, NpmRoute, Token};
 pub use request::Fetched;
 pub(crate) use request::{Request, Response, describe, parse};

@@ -3,12 +3,15 @@
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, IF_NONE_MATCH};
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
-use tooltally_census::Source;
+use tooltally_census::{Source, json::SizeLimits};
 use url::Url;
 
 use crate::Problem;
 
 const USUAL_LIMIT: usize = 16 << 20;
+/// A page has up to 250 records, and each may be as large as [`RECORD_LIMITS`] allows.
+const PAGE_LIMIT: usize = 256 << 20;
+const RECORD_LIMITS: SizeLimits = SizeLimits { string: 64 << 10, record: 1 << 20 };
 
 /// The answer to a request that may carry the ETag of an earlier answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,6 +38,8 @@ pub(crate) struct Request {
     pub headers: HeaderMap,
     pub body: Option<String>,
     pub limit: usize,
+    /// What to leave out of a page of records as it arrives.
+    pub record_limits: Option<SizeLimits>,
     /// An address in place of the service's endpoint, with any credentials for it.
     pub route: Option<(Url, Option<HeaderValue>)>,
     path: Vec<String>,
@@ -50,6 +55,7 @@ impl Request {
             headers: HeaderMap::new(),
             body: None,
             limit: USUAL_LIMIT,
+            record_limits: None,
             route: None,
             path: path.into_iter().map(str::to_owned).collect(),
             trailing_slash: false,
@@ -68,6 +74,11 @@ impl Request {
 
     pub fn limit(self, limit: usize) -> Self {
         Self { limit, ..self }
+    }
+
+    /// Asks for a page of strangers' records, where one that is too large must cost only itself.
+    pub fn page_of_records(self) -> Self {
+        Self { limit: PAGE_LIMIT, record_limits: Some(RECORD_LIMITS), ..self }
     }
 
     pub fn query(mut self, name: &'static str, value: impl ToString) -> Self {
@@ -167,7 +178,7 @@ impl Response {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
-    serde_json::from_slice(json).map_err(|error| describe(&error))
+    tooltally_census::json::from_slice(json).map_err(|error| describe(&error))
 }
 
 /// The parser's own messages quote the body, which might echo a secret.

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderValue, LOCATION};
-use reqwest::{Client, Method, redirect::Policy};
+use reqwest::{Client, ClientBuilder, Method, redirect::Policy};
+use tooltally_census::json::Sanitizer;
 use url::Url;
 
 use super::{Request, Response};
@@ -13,6 +14,10 @@ pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(6);
 const MAX_REDIRECTS: usize = 5;
 
 pub(super) fn client(contact: Option<&str>) -> Result<Client, Problem> {
+    client_builder(contact).build().map_err(|error| Problem::Unreachable(cause(error)))
+}
+
+pub(super) fn client_builder(contact: Option<&str>) -> ClientBuilder {
     let mut agent = concat!("tooltally/", env!("CARGO_PKG_VERSION")).to_owned();
     if let Some(contact) = contact {
         agent += &format!(" ({})", contact.trim().replace(char::is_control, " "));
@@ -20,8 +25,7 @@ pub(super) fn client(contact: Option<&str>) -> Result<Client, Problem> {
     // This fails only when the program has already chosen a provider, which is as good.
     #[allow(deprecated, reason = "the alternative provider needs a long C build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder = Client::builder().user_agent(agent).connect_timeout(CONNECT_TIMEOUT);
-    builder.redirect(Policy::none()).build().map_err(|error| Problem::Unreachable(cause(error)))
+    Client::builder().user_agent(agent).connect_timeout(CONNECT_TIMEOUT).redirect(Policy::none())
 }
 
 /// Sends a request and follows its redirects. `credentials` go only to addresses under `base`.
@@ -43,7 +47,7 @@ pub(super) async fn exchange(
         let response = builder.send().await.map_err(describe)?;
         let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
         let Some(location) = response.headers().get(LOCATION).filter(|_| is_redirect) else {
-            return read(response, request.limit).await;
+            return read(response, request).await;
         };
         let next = location.to_str().ok().and_then(|location| url.join(location).ok());
         url = (next.filter(|next| next.scheme() == "https" || next.scheme() == url.scheme()))
@@ -57,14 +61,21 @@ fn is_under(url: &Url, base: &Url) -> bool {
     url.origin() == base.origin() && rest.is_some_and(|rest| rest.starts_with('/'))
 }
 
-async fn read(mut response: reqwest::Response, limit: usize) -> Result<Response, Problem> {
+async fn read(mut response: reqwest::Response, request: &Request) -> Result<Response, Problem> {
+    let is_data = response.status().is_success();
+    let mut records = request.record_limits.filter(|_| is_data).map(Sanitizer::new);
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(describe)? {
-        if body.len() + chunk.len() > limit {
-            return Err(Problem::TooLarge(limit));
+        if records.as_ref().map_or(body.len(), Sanitizer::held_bytes) + chunk.len() > request.limit
+        {
+            return Err(Problem::TooLarge(request.limit));
         }
-        body.extend_from_slice(&chunk);
+        match &mut records {
+            Some(records) => records.push(&chunk),
+            None => body.extend_from_slice(&chunk),
+        }
     }
+    let body = records.map_or(body, Sanitizer::finish);
     let headers = std::mem::take(response.headers_mut());
     Ok(Response { status: response.status().as_u16(), headers, body })
 }
@@ -82,7 +93,10 @@ fn cause(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return "the connection timed out".into();
     }
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |e| (*e).source());
+    innermost(&error.without_url())
+}
+
+pub(super) fn innermost(error: &reqwest::Error) -> String {
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |e| (*e).source());
     causes.last().map(ToString::to_string).unwrap_or_default()
 }

@@ -83,7 +83,7 @@ impl<'a> Data<'a> {
 pub(super) fn write_all(site: &Site<'_>) -> Result<(), Error> {
     let about = "How servers are checked and scored, and what the numbers do not tell.";
     let page = Page::new("methodology.html", Section::Method, "Method", about);
-    site.write_page(page, &Methodology { site, topics: method::topics() })?;
+    site.write_page(page, &Methodology { site, topics: method::all_topics() })?;
 
     let about = "Where each figure comes from, with that source's limits and terms.";
     site.write_page(

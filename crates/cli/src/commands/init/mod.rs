@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroU8;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -36,16 +37,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     args.dir.create()?;
-    write_new(&args.dir.settings_file(), settings::STARTER)?;
-    write_new(&args.dir.dir.join(".gitignore"), IGNORED)?;
+    // The settings will hold arguments and addresses, which may be secret.
+    write_new(&args.dir.settings_file(), settings::STARTER, 0o600)?;
+    write_new(&args.dir.dir.join(".gitignore"), IGNORED, 0o666)?;
     if !args.no_workflow {
         let (dir, here) = (args.dir.dir.canonicalize()?, Path::new(".").canonicalize()?);
         let repository = dir.ancestors().find(|folder| folder.join(".git").exists());
         let root = repository.or(dir.starts_with(&here).then_some(&here)).unwrap_or(&dir);
         let github = root.strip_prefix(&here).unwrap_or(root).join(".github");
         let workflow = workflow(Path::new(".").join(dir.strip_prefix(root)?), args.workers)?;
-        write_new(&github.join("workflows/tooltally.yml"), &workflow)?;
-        write_new(&github.join("tooltally-store.sh"), STORE_SCRIPT)?;
+        write_new(&github.join("workflows/tooltally.yml"), &workflow, 0o666)?;
+        write_new(&github.join("tooltally-store.sh"), STORE_SCRIPT, 0o666)?;
     }
     Ok(Answer::Yes)
 }
@@ -58,11 +60,12 @@ fn workflow(dir: PathBuf, workers: NonZeroU8) -> Result<String> {
         .replace("@DIR@", &serde_json::to_string(&dir)?))
 }
 
-fn write_new(path: &Path, text: &str) -> Result<()> {
+fn write_new(path: &Path, text: &str, mode: u32) -> Result<()> {
     let name = path.display();
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).with_context(|| format!("could not create {}", folder.display()))?;
-    match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
+    let file = File::options().write(true).create_new(true).mode(mode).open(path);
+    match file.and_then(|mut file| file.write_all(text.as_bytes())) {
         Ok(()) => output::line(format_args!("Wrote {name}")),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
             output::line(format_args!("Kept {name}, which exists"))

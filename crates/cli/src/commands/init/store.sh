@@ -2,6 +2,7 @@
 # Keeps $CENSUS_DIR/census.db between jobs, as dated releases of the private repository
 # $STORE_REPOSITORY. To keep it elsewhere, such as in a bucket, rewrite the two cases below.
 set -euo pipefail
+umask 077
 
 keep=60 # snapshots; a night makes two
 store="$CENSUS_DIR/census.db"

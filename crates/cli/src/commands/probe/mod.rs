@@ -30,8 +30,8 @@ use crate::{Answer, output};
 Exits with 1 when a server did not work.")]
 pub struct Args {
     /// A URL, or npm:NAME or pypi:NAME with an optional @VERSION
-    #[arg(value_name = "TARGET", value_parser = target)]
-    targets: Vec<Target>,
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
     /// A file with one target a line; `-` is standard input
     #[arg(long, value_name = "LIST")]
     from: Option<PathBuf>,
@@ -53,18 +53,20 @@ pub struct Args {
     flags: Flags,
 }
 
+/// Not a parser of clap's, whose message would quote the text with its secrets.
 fn target(text: &str) -> Result<Target> {
     let target = text.parse();
     ensure!(
         target.is_ok() || !std::path::Path::new(text).is_file(),
-        "that is a file; use --config for a client's config, or --from for a list"
+        "{text} is a file; use --config for a client's config, or --from for a list"
     );
     Ok(target?)
 }
 
 pub fn run(args: Args) -> Result<Answer> {
     let listed = args.from.as_deref().map(list::read).transpose()?.unwrap_or_default();
-    let mut subjects: Vec<_> = args.targets.into_iter().chain(listed).map(Subject::from).collect();
+    let typed = args.targets.iter().map(|text| target(text)).collect::<Result<Vec<_>>>()?;
+    let mut subjects: Vec<_> = typed.into_iter().chain(listed).map(Subject::from).collect();
     if !args.command.is_empty() {
         subjects.push(configs::of_command(&args.command)?);
     }
@@ -113,9 +115,7 @@ async fn probe_all(
         let subject = &subjects[position];
         all_worked &= seen.outcome() == Outcome::Worked
             || subject.entry.is_some() && is_not_for_probing(&seen);
-        if let Some(entry) = &subject.entry {
-            seen.conditions.args = entry.masked(&seen.conditions.args);
-        }
+        seen.conditions.args.iter_mut().for_each(|arg| *arg = subject.secrets.mask(arg));
         if json {
             let line = json::Probed::new(subject, &seen, with_tokens.then_some(cost.as_ref()));
             lines.add(position, output::json_line(&line)?).try_for_each(output::prepared)?;

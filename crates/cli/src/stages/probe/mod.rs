@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use tooltally_census::catalogue::Catalogue;
 use tooltally_census::plan::{Candidate, Plan, Shard, Tally};
-use tooltally_census::{EntryId, ServerId, store::Store, text::one_line, utc_day};
+use tooltally_census::{EntryId, Secrets, ServerId, Target, store::Store, text::one_line, utc_day};
 
 pub use worker::{Limits, Worker};
 
@@ -39,8 +39,9 @@ impl Only {
 /// A package or URL stands for itself, and any other id of an entry for all of its targets.
 fn find(catalogue: &Catalogue, typed: &str) -> Result<Vec<ServerId>> {
     let server = typed.parse::<ServerId>().ok();
-    let shown = one_line(server.as_ref().map_or(typed, ServerId::as_str), 200);
     let id = server.as_ref().map(EntryId::from).or_else(|| typed.parse().ok());
+    let shown = typed.parse::<Target>().map(|target| target.id().to_string());
+    let shown = one_line(&shown.unwrap_or_else(|_| Secrets::mask_typed(typed)), 200);
     let entry = id.and_then(|id| catalogue.find(&id)).with_context(|| {
         let known = catalogue.targets().into_iter().map(|target| target.id.as_str());
         match nearest(&shown, known) {

@@ -53,7 +53,7 @@ impl Runner {
         let observation = self.observe(&job).await;
         let source = self.source(&job, &observation).await;
         let mut result =
-            JobResult { server: job.target.id(), observed_at: clock::now()?, observation, source };
+            JobResult { server: job.id(), observed_at: clock::now()?, observation, source };
         match job.admit(self.planned_at, &mut result) {
             Ok(()) => Ok(result),
             Err(why) => our_fault(&job, format!("the result was not kept, as {why}")),
@@ -74,7 +74,7 @@ impl Runner {
 
     /// Trouble that may pass gives `None`, so that another night tries again.
     async fn source(&self, job: &Job, seen: &Observation) -> Option<SourceList> {
-        let id = job.target.id().package().filter(|_| job.wants_source(seen))?;
+        let id = job.id().package().filter(|_| job.wants_source(seen))?;
         // With no sandbox, nothing was resolved.
         let version = match seen.version.clone().filter(|_| seen.reason != Reason::NoSandbox) {
             Some(version) => version,
@@ -98,5 +98,5 @@ impl Runner {
 /// A fault of ours in one job costs only that server's result.
 pub fn our_fault(job: &Job, cause: impl ToString) -> Result<JobResult> {
     let observation = Observation::new(Reason::Internal).with_detail(cause.to_string());
-    Ok(JobResult { server: job.target.id(), observed_at: clock::now()?, observation, source: None })
+    Ok(JobResult { server: job.id(), observed_at: clock::now()?, observation, source: None })
 }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned, de::IgnoredAny};
+use serde_json::Value;
 use tooltally_census::{Listing, ListingSource, ListingStatus};
 
 use crate::http::Request;
@@ -212,10 +213,12 @@ async fn paged<I: DeserializeOwned, T>(
     is_private: impl Fn(&I) -> bool,
     read: impl Fn(I) -> Option<T>,
 ) -> Result<Found<T>, FetchError> {
-    let body = search::<I>(http, request.query("per_page", PAGE).query("page", page)).await?;
+    let body = search::<Value>(http, request.query("per_page", PAGE).query("page", page)).await?;
     let has_more =
         !body.items.is_empty() && page.saturating_mul(PAGE) < body.total_count.min(RESULT_CAP);
-    let (private, public): (Vec<_>, Vec<_>) = body.items.into_iter().partition(is_private);
+    // An item that cannot be read costs only itself.
+    let items = body.items.into_iter().filter_map(|item| I::deserialize(item).ok());
+    let (private, public): (Vec<_>, Vec<_>) = items.partition(is_private);
     Ok(Found {
         total: body.total_count,
         items: public.into_iter().filter_map(read).collect(),
@@ -225,7 +228,7 @@ async fn paged<I: DeserializeOwned, T>(
 }
 
 async fn search<T: DeserializeOwned>(http: &Http, request: Request) -> Result<Body<T>, FetchError> {
-    http.send(request, |response| match response.json::<Body<T>>()? {
+    http.send(request.page_of_records(), |response| match response.json::<Body<T>>()? {
         Body { incomplete_results: true, .. } => Err(Problem::Incomplete("its search timed out")),
         body => Ok(body),
     })

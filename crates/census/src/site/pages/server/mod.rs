@@ -28,6 +28,8 @@ use crate::{EntryId, Signal};
 
 /// Older changes get a line, without their words.
 const DIFFS: usize = 20;
+/// The same goes for those after this many bytes of lists, since each is compared at every build.
+const DIFF_BYTES: usize = 2 << 20;
 const CHART_DAYS: usize = 90;
 
 #[derive(Template)]
@@ -88,12 +90,14 @@ pub(super) fn write(site: &Site<'_>, position: usize) -> Result<Document, Error>
     let subject = Subject::Server(record);
     let details = model.server_details(store, position)?;
 
-    let mut changes = Vec::new();
+    let (mut changes, mut compared_bytes) = (Vec::new(), 0);
     for &change in site.changes_of(record) {
-        let diff = (changes.len() < DIFFS).then(|| {
+        let diff = (changes.len() < DIFFS && compared_bytes < DIFF_BYTES).then(|| {
             let (old, new) = (change.recorded.from, change.recorded.to);
-            let diff = Diff::between(&store.tool_list(old)?, &store.tool_list(new)?);
-            Ok::<_, Error>(DiffView { diff })
+            let (old, new) = (store.tool_list(old)?, store.tool_list(new)?);
+            let items = old.items().iter().chain(new.items());
+            compared_bytes += items.map(|item| item.json().len()).sum::<usize>();
+            Ok::<_, Error>(DiffView { diff: Diff::between(&old, &new) })
         });
         changes.push((change, diff.transpose()?));
     }

@@ -1,0 +1,131 @@
+//! What a confined local command can read of the user's files and processes.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::configs::write_config;
+use crate::support::Project;
+use crate::support::npm_registry::SERVER_JS;
+use crate::{assert_reason, listing, probe, tool_names};
+
+const PRIVATE: [&str; 14] = [
+    ".env.local",
+    ".envrc",
+    ".dev.vars",
+    ".pypirc",
+    "server/.env",
+    "packages/api/.npmrc",
+    "packages/api/.mcp.json",
+    "packages/api/.cursor/mcp.json",
+    "vendor/tides/.git/config",
+    ".git/modules/tides/config",
+    "ops/census/census.db",
+    "ops/census/tooltally.toml",
+    "conf/variables",
+    "linked/real",
+];
+const PUBLIC: [&str; 4] = ["notes.txt", "server/config", "tools/.env/pyvenv.cfg", ".git/HEAD"];
+
+/// A server that lists those of `files` that it can read.
+fn reader(project: &Project, files: &[&str]) -> String {
+    let paths: Vec<_> = files.iter().map(|file| (file, project.write(file, "text"))).collect();
+    let can_read =
+        "([, path]) => { try { return require('fs').readFileSync(path).length } catch {} }";
+    listing("", &format!("['none', ...{}.filter({can_read}).map(([name]) => name)]", json!(paths)))
+}
+
+fn readable(project: &Project, args: &[&str]) -> Vec<String> {
+    tool_names(&probe(project, args))[1..].iter().map(|name| name.to_string()).collect()
+}
+
+fn credentials_are_hidden_at_any_depth(sandbox: &str) {
+    let project = Project::new();
+    project.write("server.cjs", SERVER_JS);
+    project.write("main.cjs", reader(&project, &[&PRIVATE[..], &PUBLIC].concat()));
+    symlink("real", project.path("linked/.env")).unwrap();
+    let entry =
+        json!({"command": "node", "args": ["../main.cjs"], "cwd": "conf", "envFile": "variables"});
+    write_config(&project, json!({"ours": entry}));
+    assert_eq!(readable(&project, &["--sandbox", sandbox]), PUBLIC);
+    assert_eq!(readable(&project, &["--sandbox", "none"]).len(), PRIVATE.len() + PUBLIC.len());
+
+    symlink(project.path(""), project.path("../alias")).unwrap();
+    let allowed = ["--sandbox", sandbox, "--allow-read", "server/.env", "--allow-read", "../alias"];
+    assert_eq!(readable(&project, &allowed), [&["server/.env"], &PUBLIC[..]].concat());
+
+    // More than fit in a command line or an environment variable.
+    (0..3000).for_each(|n| drop(project.write(&format!("packages/number-{n}/.env"), "text")));
+    assert_eq!(readable(&project, &["--sandbox", sandbox]), PUBLIC);
+}
+
+fn a_program_elsewhere_shows_only_itself(sandbox: &str) {
+    let project = Project::new();
+    let files = [
+        "../home/tools/srv/.env",
+        "../home/bin/backup",
+        "../home/lib/notes",
+        "../home/tools/srv/data",
+    ];
+    project.write("../home/tools/srv/package.json", "{}");
+    project.write("../home/tools/srv/server.cjs", SERVER_JS);
+    let script = format!("#!/usr/bin/env node\n{}", reader(&project, &files));
+    let script = project.write("../home/tools/srv/index.js", script);
+    std::fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).unwrap();
+    let link = project.path("../home/bin/srv");
+    symlink(&script, &link).unwrap();
+    for command in [&["node", script.to_str().unwrap()][..], &[link.to_str().unwrap()]] {
+        assert_eq!(
+            readable(&project, &[&["--sandbox", sandbox, "--"], command].concat()),
+            files[3..]
+        );
+    }
+}
+
+fn only_its_own_processes_are_shown(sandbox: &str) -> Vec<String> {
+    let mut bystander = Command::new("sleep").arg("300.0417").spawn().unwrap();
+    let script = "const fs = require('fs');
+        const line = (pid) => { try { return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8'); } catch { return ''; } };
+        const sees = () => fs.readdirSync('/proc').some((pid) => line(pid).includes('300.' + '0417'));
+        if (process.argv[2]) {
+            console.log(process.memoryUsage().rss > 0 && line(process.ppid).includes('main.cjs'), sees());
+            process.exit();
+        }
+        const child = require('child_process').execFileSync(process.execPath, [__filename, 'child']);";
+    let project = Project::new();
+    project.write("server.cjs", SERVER_JS);
+    project.write("main.cjs", listing(script, "['none', `${sees()}`, `${child}`.trim()]"));
+    let seen = readable(&project, &["--sandbox", sandbox, "--", "node", "main.cjs"]);
+    bystander.kill().and_then(|()| bystander.wait()).unwrap();
+    seen
+}
+
+fn holds(sandbox: &str) {
+    credentials_are_hidden_at_any_depth(sandbox);
+    a_program_elsewhere_shows_only_itself(sandbox);
+    assert_eq!(only_its_own_processes_are_shown(sandbox), ["false", "true false"]);
+}
+
+#[test]
+fn landlock_hides_them() {
+    holds("landlock");
+    assert_eq!(only_its_own_processes_are_shown("none"), ["true", "true true"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn bubblewrap_hides_them() {
+    holds("bubblewrap");
+}
+
+#[test]
+fn a_server_that_needs_a_hidden_file_is_not_blamed() {
+    let project = Project::new();
+    project.write("server.cjs", SERVER_JS);
+    let file = project.write("server/.env", "A=1").display().to_string();
+    project.write("main.cjs", listing(&format!("require('fs').readFileSync({file:?});"), "['a']"));
+    let row = probe(&project, &["--", "node", "main.cjs"]);
+    assert_reason(&row, "sandbox_refused");
+    assert_eq!(row["hint"], format!("let it read that path with `--allow-read {file}`"));
+}

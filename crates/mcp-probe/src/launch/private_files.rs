@@ -1,0 +1,77 @@
+//! Finds the files that hold credentials, at any depth of the folders that a server may read.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::OnceCell;
+use tooltally_census::is_private_file;
+
+/// Folders with very many entries, none of them a project's file.
+const NOT_SEARCHED: [&str; 4] = [".git/objects", "/dev", "/proc", "/sys"];
+
+/// Searches each folder once, however many servers may read it.
+#[derive(Debug, Default)]
+pub(super) struct PrivateFiles(Mutex<HashMap<PathBuf, Arc<OnceCell<Vec<PathBuf>>>>>);
+
+impl PrivateFiles {
+    /// The real paths of the private files among `paths` and below them.
+    pub async fn within(&self, paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        let mut folders = Vec::new();
+        for path in paths {
+            let Ok(real) = path.canonicalize() else { continue };
+            if real.is_dir() {
+                folders.push(real);
+            } else if is_private(path) || is_private(&real) {
+                found.push(real);
+            }
+        }
+        folders.sort_unstable();
+        folders.dedup_by(|inner, outer| inner.starts_with(outer));
+        for folder in folders {
+            let searches = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let search = Arc::clone(searches().entry(folder.clone()).or_default());
+            let start = || tokio::task::spawn_blocking(move || search_below(folder));
+            found.extend_from_slice(search.get_or_try_init(start).await?);
+        }
+        Ok(found)
+    }
+}
+
+fn is_private(file: &Path) -> bool {
+    let parts = file.parent().zip(file.file_name());
+    parts.is_some_and(|(folder, name)| is_private_file(folder, name, false))
+}
+
+/// Links are not followed: what one leads to is readable only if it is searched in its own right.
+fn search_below(root: PathBuf) -> Vec<PathBuf> {
+    let (mut found, mut folders) = (Vec::new(), vec![root]);
+    while let Some(folder) = folders.pop() {
+        if NOT_SEARCHED.iter().any(|skipped| folder.ends_with(skipped)) {
+            continue;
+        }
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let Ok(kind) = entry.file_type() else { continue };
+            let name = entry.file_name();
+            if is_private_file(&folder, &name, kind.is_dir()) {
+                let real = if kind.is_symlink() {
+                    link_target(&folder, &entry.path())
+                } else {
+                    Some(entry.path())
+                };
+                found.extend(real);
+            } else if kind.is_dir() {
+                folders.push(entry.path());
+            }
+        }
+    }
+    found
+}
+
+/// What a link with a private name leads to, unless hiding that would hide more than credentials.
+fn link_target(folder: &Path, link: &Path) -> Option<PathBuf> {
+    let real = link.canonicalize().ok()?;
+    let is_private = is_private_file(folder, link.file_name()?, real.is_dir());
+    (is_private && (real.is_file() || real.is_dir() && !folder.starts_with(&real))).then_some(real)
+}
