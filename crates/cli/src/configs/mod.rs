@@ -34,7 +34,7 @@ pub struct Selection {
     /// Leave out this entry
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     except: Vec<String>,
-    /// Pass entries their real variables and headers, instead of placeholders
+    /// Pass entries their credentials and the variables they refer to, instead of placeholders
     #[arg(long)]
     pub with_credentials: bool,
     /// Run this entry unconfined, with your rights and environment
