@@ -1,26 +1,32 @@
 //! What one extreme input costs: endless answers, a huge description, a list that is rewritten
-//! every night, and a project of very many files.
+//! every night, and a project of very many files. An argument picks one: `endless`, `diff`, `publish`
+//! or `project`.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use tooltally_benches::mock::{self, Manner, Request};
 use tooltally_benches::{measure, measure_exiting, median, release_binary, workspace};
 
 const ENDLESS: usize = 200;
 const HONEST: usize = 10;
+const SERVE: &str = "serve";
 
-static LARGE_LIST: LazyLock<String> = LazyLock::new(|| list(1000, 1500, 0));
+static LARGE_LIST: LazyLock<String> = LazyLock::new(|| list(1000, 1720, 0));
 static NIGHT: AtomicU64 = AtomicU64::new(0);
 
 fn main() -> Result<()> {
+    let only = std::env::args().nth(1);
+    if only.as_deref() == Some(SERVE) {
+        return serve_endless_answers();
+    }
     let (binary, folder) = (release_binary()?, tempfile::tempdir()?);
     let tooltally = |args: &[&str]| {
         let mut command = Command::new(&binary);
@@ -28,12 +34,18 @@ fn main() -> Result<()> {
         command.env("TOOLTALLY_CACHE", folder.path().join("cache"));
         command
     };
-    endless_answers(&tooltally, folder.path())?;
-    huge_description(&tooltally, folder.path())?;
-    rewritten_list(&tooltally, folder.path())?;
-    large_project(&tooltally, folder.path())
+    let cases: [(&str, Case); 4] = [
+        ("endless", endless_answers),
+        ("diff", huge_description),
+        ("publish", rewritten_list),
+        ("project", large_project),
+    ];
+    let mut wanted =
+        cases.iter().filter(|(name, _)| only.as_deref().is_none_or(|only| only == *name));
+    wanted.try_for_each(|(_, case)| case(&tooltally, folder.path()))
 }
 
+type Case = fn(Tooltally<'_>, &Path) -> Result<()>;
 type Tooltally<'a> = &'a dyn Fn(&[&str]) -> Command;
 
 /// Words from a vocabulary of 5,000, in an order that `seed` decides.
@@ -66,22 +78,46 @@ fn ramble(request: &Request, mut socket: &TcpStream) -> Result<()> {
     }
 }
 
+/// Prints an origin for each server, since a census paces each host, and serves until its input ends.
+fn serve_endless_answers() -> Result<()> {
+    for _ in 0..ENDLESS + HONEST {
+        println!("{}", mock::listen(ramble)?);
+    }
+    Ok(io::copy(&mut io::stdin(), &mut io::sink()).map(drop)?)
+}
+
 fn endless_answers(tooltally: Tooltally<'_>, folder: &Path) -> Result<()> {
-    let origin = mock::listen(ramble)?;
-    println!("{ENDLESS} endless answers, beside {HONEST} lists of {} bytes", LARGE_LIST.len());
+    // In a process of its own, as a child's peak memory starts from that of its parent.
+    let mut mocks = Command::new(std::env::current_exe()?);
+    let mut mocks = mocks.arg(SERVE).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let lines = BufReader::new(mocks.stdout.take().context("no output")?).lines();
+    let origins = lines.take(ENDLESS + HONEST).collect::<io::Result<Vec<_>>>()?;
+    println!("{ENDLESS} endless answers, beside {HONEST} lists of 10 MB");
     for kind in ["handshake", "events", "list"] {
-        let url = |n| {
+        let url = |(n, origin)| {
             let is_honest = n % (ENDLESS / HONEST + 1) == 0;
-            format!("{origin}/{}/{n}\n", if is_honest { "honest" } else { kind })
+            format!("{origin}/{}/", if is_honest { "honest" } else { kind })
         };
-        fs::write(folder.join("list.txt"), (0..ENDLESS + HONEST).map(url).collect::<String>())?;
+        let urls: Vec<_> = origins.iter().enumerate().map(url).collect();
+        fs::write(folder.join("list.txt"), urls.join("\n"))?;
         let mut probe = tooltally(&["probe", "--json", "--from", "list.txt"]);
         let cost = measure_exiting(probe.stdout(File::create(folder.join("out"))?), 1)?;
         let worked =
             fs::read_to_string(folder.join("out"))?.matches(r#""outcome":"worked""#).count();
-        println!("  endless {kind}: {cost}; {worked} worked");
+        println!("  endless {kind}, probe: {cost}; {worked} worked");
+
+        let tables: String = urls.iter().map(|url| format!("[[server]]\nid = '{url}'\n")).collect();
+        fs::create_dir(folder.join(kind))?;
+        fs::write(folder.join(kind).join("tooltally.toml"), tables)?;
+        let mut run = tooltally(&["run", "--dir", kind, "--skip", "signals,publish", "--json"]);
+        let cost = measure(run.stdout(File::create(folder.join("out"))?))?;
+        let summary: Value = serde_json::from_slice(&fs::read(folder.join("out"))?)?;
+        println!(
+            "  endless {kind}, run: {cost}; {} worked",
+            summary["probed"]["outcomes"]["worked"]
+        );
     }
-    Ok(())
+    Ok(mocks.wait().map(drop)?)
 }
 
 fn huge_description(tooltally: Tooltally<'_>, folder: &Path) -> Result<()> {

@@ -60,11 +60,24 @@ fn main() -> ExitCode {
     if let Some(status) = probing::serve_as_helper() {
         return status;
     }
+    return_large_buffers_to_the_system();
     let cli = Cli::parse();
     output::set_verbosity(cli.quiet, cli.verbose);
     match cli.command.run() {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(error) => output::failure(&error),
+    }
+}
+
+/// Once a large buffer has been freed, glibc keeps later ones in its heap, where they leave holes.
+/// With servers that send tens of megabytes, that doubles our memory. Fixed thresholds prevent it.
+fn return_large_buffers_to_the_system() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the allocator has no safe interface for this")]
+    // SAFETY: these calls only set two numbers, before any other thread exists.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
     }
 }

@@ -1,5 +1,7 @@
 //! A change of tools, as readers see it.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use serde_json::Value;
 
@@ -9,6 +11,7 @@ use crate::diff::{Diff, Edit, Fate, Span, ToolDiff, abridge};
 use crate::drift::Drift;
 use crate::schema::Schema;
 use crate::text::one_line;
+use crate::{Item, ToolSet};
 
 const MAX_TOOLS: usize = 200;
 const MAX_PATHS: usize = 40;
@@ -52,6 +55,16 @@ impl DiffView {
             Fate::Changed => "none",
         }
     }
+}
+
+/// The work of comparing two lists: the bytes of the tools that differ, and a little for reading the
+/// others.
+pub(super) fn cost(old: &ToolSet, new: &ToolSet) -> usize {
+    const READING_IS_FASTER_BY: usize = 16;
+    let [old, new] =
+        [old, new].map(|set| HashSet::<_>::from_iter(set.items().iter().map(Item::json)));
+    let differing: usize = old.symmetric_difference(&new).map(|json| json.len()).sum();
+    differing + old.iter().chain(&new).map(|json| json.len()).sum::<usize>() / READING_IS_FASTER_BY
 }
 
 /// Such as `2 tools added, 1 description changed`.

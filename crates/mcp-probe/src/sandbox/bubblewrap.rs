@@ -11,7 +11,7 @@ use super::job::Orders;
 pub(super) const PRIVATE_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
 
 /// bwrap reads the whole mount table after each mount, so the time for many grows as their square.
-const MAX_HIDDEN_BY_MOUNTS: usize = 100;
+const MAX_HIDDEN_BY_MOUNTS: usize = 300;
 
 /// Whether hidden files are too many to cover with mounts, and Landlock can deny them instead.
 pub(super) fn hides_with_landlock(orders: &Orders) -> bool {

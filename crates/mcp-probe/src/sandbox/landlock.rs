@@ -33,7 +33,7 @@ pub(super) fn confine(orders: &Orders) -> Result<bool, Refusal> {
     }
     let mut grants = Grants::of(&orders.job);
     grants.whole.extend(proc_files::readable_by(std::process::id()));
-    grants.names_only.push("/proc".into());
+    grants.names_only.insert("/proc".into());
     let status = (ruleset.create()?)
         .add_rules(path_beneath_rules(grants.whole, AccessFs::from_read(RIGHTS)))?
         .add_rules(path_beneath_rules(grants.names_only, AccessFs::ReadDir))?
@@ -85,7 +85,7 @@ struct Grants<'a> {
     /// The folders that hold something hidden, at any depth.
     divided: HashSet<&'a Path>,
     whole: Vec<PathBuf>,
-    names_only: Vec<PathBuf>,
+    names_only: HashSet<PathBuf>,
 }
 
 impl<'a> Grants<'a> {
@@ -94,7 +94,7 @@ impl<'a> Grants<'a> {
             hidden: job.hidden.iter().map(PathBuf::as_path).collect(),
             divided: job.hidden.iter().flat_map(|path| path.ancestors().skip(1)).collect(),
             whole: Vec::new(),
-            names_only: Vec::new(),
+            names_only: HashSet::new(),
         };
         let readable: HashSet<_> = job.all_readable().flat_map(Path::canonicalize).collect();
         readable.into_iter().for_each(|path| grants.add(path));
@@ -102,7 +102,7 @@ impl<'a> Grants<'a> {
     }
 
     fn add(&mut self, path: PathBuf) {
-        if self.hidden.contains(&*path) {
+        if self.hidden.contains(&*path) || self.names_only.contains(&path) {
             return;
         }
         if !self.divided.contains(&*path) {
@@ -114,6 +114,6 @@ impl<'a> Grants<'a> {
                 self.add(entry.path());
             }
         }
-        self.names_only.push(path);
+        self.names_only.insert(path);
     }
 }

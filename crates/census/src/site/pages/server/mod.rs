@@ -15,7 +15,7 @@ use crate::records::{Derived, Figure, RelatedBasis, ServerRecord, Status, ToolsO
 use crate::report::{Error, ServerDetails};
 use crate::site::changes::Change;
 use crate::site::charts::Line;
-use crate::site::diffs::DiffView;
+use crate::site::diffs::{self, DiffView};
 use crate::site::layout::{Page, Section};
 use crate::site::listing::Subject;
 use crate::site::markup::{sentence, web_link};
@@ -28,8 +28,8 @@ use crate::{EntryId, Signal};
 
 /// Older changes get a line, without their words.
 const DIFFS: usize = 20;
-/// The same goes for those after this many bytes of lists, since each is compared at every build.
-const DIFF_BYTES: usize = 2 << 20;
+/// The same goes for those past this [`diffs::cost`], since each is worked out at every build.
+const DIFF_COST: usize = 1 << 20;
 const CHART_DAYS: usize = 90;
 
 #[derive(Template)]
@@ -90,13 +90,12 @@ pub(super) fn write(site: &Site<'_>, position: usize) -> Result<Document, Error>
     let subject = Subject::Server(record);
     let details = model.server_details(store, position)?;
 
-    let (mut changes, mut compared_bytes) = (Vec::new(), 0);
+    let (mut changes, mut cost) = (Vec::new(), 0);
     for &change in site.changes_of(record) {
-        let diff = (changes.len() < DIFFS && compared_bytes < DIFF_BYTES).then(|| {
+        let diff = (changes.len() < DIFFS && cost < DIFF_COST).then(|| {
             let (old, new) = (change.recorded.from, change.recorded.to);
             let (old, new) = (store.tool_list(old)?, store.tool_list(new)?);
-            let items = old.items().iter().chain(new.items());
-            compared_bytes += items.map(|item| item.json().len()).sum::<usize>();
+            cost += diffs::cost(&old, &new);
             Ok::<_, Error>(DiffView { diff: Diff::between(&old, &new) })
         });
         changes.push((change, diff.transpose()?));
