@@ -11,7 +11,7 @@ use super::{DataFile, Described, Manifest, Schema};
 use super::{DriftRow, RosterRow, SeriesRow, ServerHistoryRow, ToolHistoryRow};
 use crate::records::{LibraryRecord, ProductRecord, Rankings, ServerRecord};
 
-/// The largest JSON file that is read. Ten years of `series.json` take half of that.
+/// The largest JSON file that is read. `series.json` grows by at most 4 MB a year.
 pub const MAX_JSON_BYTES: u64 = 64 << 20;
 /// The longest line of a JSON Lines file, and the longest row of a CSV file.
 pub const MAX_ROW_BYTES: u64 = 16 << 20;
