@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::Secrets;
 use crate::closed_list::{closed_list, serde_as_text};
-use crate::secrets::{is_path_token, is_plain};
+use crate::secrets::{is_path_token, is_plain, looks_like_a_token};
 
 /// npm's own limit. PyPI has none, and its longest names are shorter.
 const MAX_NAME_BYTES: usize = 214;
@@ -265,7 +265,8 @@ impl ServerId {
         let path: String = segments.windows(2).map(shown).collect();
         // With no value, an odd name may be a token that ends in `=`.
         Self::of_url(url, &path, |name, value| {
-            value.contains(|c| c != '=') || value.is_empty() && name.split('.').all(is_plain)
+            value.contains(|c| c != '=') && !looks_like_a_token(name)
+                || value.is_empty() && name.split('.').all(is_plain)
         })
     }
 
@@ -340,6 +341,7 @@ mod tests {
     fn a_private_address_keeps_no_token() {
         for (url, id) in [
             ("https://a.example/v1/0f3a9c77b1d24e5f/mcp", "https://a.example/v1/***/mcp"),
+            ("https://a.example/mcp?Qx7Lm29Pa=1&myApiKey=2", "https://a.example/mcp?myApiKey="),
             ("https://a.example/mcp?c2VjcmV0==", "https://a.example/mcp"),
             ("https://a.example/mcp?s3cretT0ken=&apiKey=", "https://a.example/mcp?apiKey="),
             (

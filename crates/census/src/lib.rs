@@ -65,6 +65,6 @@ pub use reading::{
 };
 pub use records::{EntryId, Status};
 pub use repository::RepositoryId;
-pub use secrets::{Secrets, holds_a_credential, is_private_file, masks};
+pub use secrets::{Secrets, begins_a_private_file, holds_a_credential, is_private_file, masks};
 pub use setup::{Setup, Variable};
 pub use tools::{Item, SourceList, SourceTool, Tool, ToolSet};

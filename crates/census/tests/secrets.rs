@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use tooltally_census::{Observation, Reason, Secrets, text::left_out};
+use tooltally_census::{Observation, Reason, Secrets, holds_a_credential, text::left_out};
 
 fn of_arguments(arguments: &[&str]) -> Secrets {
     let mut secrets = Secrets::default();
@@ -48,12 +48,71 @@ fn a_password_that_is_a_plain_word_is_masked_everywhere() {
         &["mysql://bob:letmein@db/app"],
         &["https://db.example/?token=letmein"],
         &["host=db password=letmein"],
+        &["--dsn", "root:letmein@tcp(db:3306)/app"],
+        &["bob:letmein@db.local"],
+        &["jdbc:oracle:thin:scott/letmein@//db:1521/x"],
+        &["redis://a:1,b:2,password=letmein"],
+        &["--header", "Authorization: Basic Ym9iOmxldG1laW4="],
     ] {
         assert_eq!(
             in_a_list(&of_arguments(arguments), "is letmein"),
             ["is ***"; 2],
             "{arguments:?}"
         );
+    }
+}
+
+#[test]
+fn a_password_is_masked_whole_whatever_it_holds_and_wherever_it_stands() {
+    for (password, arguments) in [
+        ("Tr0(ub&4d", "--login bob:@"),
+        ("pa,ss;w0rd", "bob:@"),
+        ("my pass phrase", "--login bob:@"),
+        ("ab?Cd9xyz", "postgres://me:@AT/app"),
+        ("12/Cd9xyz", "postgres://me:@AT/app"),
+        ("Zq8wPw1xAb", "-k@"),
+        ("-swordfish", "--password @"),
+        ("swordfish", r#"{"auth":{"value":"@"}}"#),
+        ("swordfish", "--keys marlinspike,@"),
+    ] {
+        let fill = |word: &str| word.replace('@', password).replace("AT", "@db");
+        let arguments: Vec<_> = arguments.split(' ').map(fill).collect();
+        let secrets = of_arguments(&Vec::from_iter(arguments.iter().map(String::as_str)));
+        assert_eq!(in_a_list(&secrets, password), ["***"; 2], "{arguments:?}");
+    }
+    assert_eq!(in_a_list(&of_arguments(&["bob:swordfish"]), "swordfish")[0], "***");
+}
+
+#[test]
+fn a_list_of_tools_to_offer_is_no_secret() {
+    let names = ["list_repository_issues", "browser.navigate", "listS3Buckets"];
+    let tools =
+        json!(names.map(|name| json!({"name": name, "description": format!("See {name}.")})));
+    let mut seen = Observation::new(Reason::Listed);
+    seen.set_tools(serde_json::from_str(&tools.to_string()).unwrap());
+    of_arguments(&["--tools", &names.join(",")]).remove_from(&mut seen);
+    assert_eq!(json!(seen.tools), tools);
+}
+
+#[test]
+fn settings_that_only_resemble_credentials_are_passed_and_kept_in_schemas() {
+    for setting in [
+        "TOOLS=listS3Buckets,getEc2Instances",
+        "TOOLSETS=auth:read,repos",
+        "URL=https://github.com/Acme/MyRepo2024",
+        "TOKEN_URL=https://example.org/api/v2alpha1/token",
+        "AUTH=basic",
+        "PACKAGE=npm:tides@latest",
+        "IMAGE=acme/tides:1@sha256:ab",
+        "REMOTE=git@github.com:acme/tides.git",
+    ] {
+        let (name, value) = setting.split_once('=').unwrap();
+        assert!(!holds_a_credential(name, value), "{setting}");
+    }
+    assert!(holds_a_credential("MYSQL_DSN", "root:swordfish@tcp(db:3306)/app"));
+    for value in ["application/json", "America/New_York", "api.github.com", "python3.11", "created"]
+    {
+        assert_eq!(in_a_list(&of_arguments(&["--sort-key", value]), value)[1], value);
     }
 }
 

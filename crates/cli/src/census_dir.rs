@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
-use tooltally_census::store::{Store, StoreError};
+use tooltally_census::store::{Inspection, Store, StoreError};
 use tooltally_census::{Reason, Target, report, utc_day};
 
 use crate::{output, settings::Settings, stages};
@@ -59,20 +59,20 @@ impl CensusDir {
 
     /// Opens the store for use with `settings`, unless that would damage the record.
     pub fn open(&self, settings: &Settings, intent: Intent) -> Result<Store> {
-        let existing = match Store::open_existing(&self.store_file()) {
+        let existing = match Store::inspect(&self.store_file()) {
             Err(StoreError::Missing(_)) if intent.creates_store => None,
             opened => Some(opened.map_err(with_hint)?),
         };
-        if let Some(store) = &existing {
+        let inspected = existing.as_ref().map(Inspection::store);
+        if let Some(store) = inspected {
             self.check_settings(store)?;
             intent.begins_night.map_or(Ok(()), |now| check_order(store, now))?;
         }
         if intent.keeps_history {
-            report::check_history(existing.as_ref(), &self.public())
-                .map_err(stages::publish::with_hint)?;
+            report::check_history(inspected, &self.public()).map_err(stages::publish::with_hint)?;
         }
         let store = match existing {
-            Some(store) => store,
+            Some(inspection) => inspection.accept()?,
             None => self.create().and_then(|()| Ok(Store::open(&self.store_file())?))?,
         };
         if !self.settings_file().exists() {
@@ -143,9 +143,13 @@ fn holds_only(store: &Store, roster: &[Target]) -> Result<bool> {
 fn check_order(store: &Store, now: Timestamp) -> Result<()> {
     let today = utc_day(now);
     if let Some(latest) = store.latest_day()?.filter(|latest| *latest > today) {
+        let nights = store.nights()?;
+        let later = nights.iter().filter(|night| night.day > today).count();
         bail!(
             "the clock says {today}, and the store has records of {latest}; correct the clock or, \
-             if those records are wrong, remove them with `tooltally forget --after {today}`"
+             if those records are wrong, run `tooltally forget --after {today}`, which would remove \
+             {later} of its {}",
+            output::counted(nights.len(), "night")
         );
     }
     Ok(())

@@ -7,8 +7,8 @@ use jiff::{Timestamp, civil::Date};
 use super::Background;
 use super::groups::{Group, listing_key};
 use crate::{
-    Correction, EntryId, ListedRemote, ListingSource, ListingStatus, OtherForm, PackageId, Reason,
-    RepositoryId, ServerId, Setup, Target,
+    Correction, EntryId, ListedRemote, Listing, ListingSource, ListingStatus, OtherForm, PackageId,
+    Reason, RepositoryId, ServerId, Setup, Target,
 };
 
 /// One server. Its text is its publisher's.
@@ -156,6 +156,10 @@ fn targets(group: &Group<'_>) -> Vec<EntryTarget> {
     }
     let mut seen = BTreeSet::new();
     for remote in group.listings.iter().flat_map(|listing| listing.counted_remotes()) {
+        // Else one server could fill a night by being listed many times.
+        if seen.len() == Listing::MAX_TARGETS {
+            break;
+        }
         let target = remote.address().map(|url| EntryTarget::new(Target::Url(url)));
         if let Some(target) = target.filter(|target| seen.insert(target.id.clone())) {
             targets.push(EntryTarget { remote: Some(remote.clone()), ..target });
@@ -186,6 +190,9 @@ fn entry(
     let mut other_forms: Vec<_> = listings().flat_map(|l| &l.other_forms).cloned().collect();
     other_forms.sort_by(|a, b| (&a.kind, &a.identifier).cmp(&(&b.kind, &b.identifier)));
     other_forms.dedup();
+    other_forms
+        .retain(|form| form.kind.len() + form.identifier.len() <= Listing::MAX_ADDRESS_BYTES);
+    other_forms.truncate(Listing::MAX_TARGETS);
     Some(Entry {
         id: keys.first()?.clone(),
         aliases: Vec::new(),
@@ -205,7 +212,11 @@ fn entry(
         },
         repository: group.repository.cloned(),
         claimed_repository: group.claimed_repository.cloned(),
-        remote_templates: templates.into_iter().map(str::to_owned).collect(),
+        remote_templates: templates
+            .into_iter()
+            .take(Listing::MAX_TARGETS)
+            .map(str::to_owned)
+            .collect(),
         other_forms,
         corrections: Vec::new(),
         targets,

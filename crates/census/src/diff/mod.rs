@@ -12,6 +12,7 @@ pub use breaking::{Break, BreakKind};
 pub use paths::{Edit, PathChange};
 pub use words::{Span, abridge, words};
 
+use self::words::{Budget, words_within};
 use crate::closed_list::closed_list;
 use crate::drift::{ChangeClass, Drift, ToolPair, differing_tools};
 use crate::{Tool, ToolSet};
@@ -50,7 +51,8 @@ impl Diff {
     pub fn between(old: &ToolSet, new: &ToolSet) -> Self {
         let pairs = differing_tools(old, new);
         let counts = Drift::count(&pairs);
-        let tools: Vec<_> = pairs.iter().filter_map(ToolDiff::of).collect();
+        let budget = Budget::default();
+        let tools: Vec<_> = pairs.iter().filter_map(|pair| ToolDiff::of(pair, &budget)).collect();
         Self {
             counts,
             change_class: counts.change_class(),
@@ -100,7 +102,10 @@ pub struct ToolDiff {
 }
 
 impl ToolDiff {
-    fn of(pair: &ToolPair) -> Option<Self> {
+    fn of(pair: &ToolPair, budget: &Budget) -> Option<Self> {
+        let compare = |path, old: &Value, new: &Value, changes: &mut Vec<_>| {
+            paths::compare(path, present(old), present(new), budget, changes);
+        };
         let absent = Tool::default();
         let (old, new) =
             (pair.old.as_ref().unwrap_or(&absent), pair.new.as_ref().unwrap_or(&absent));
@@ -114,7 +119,7 @@ impl ToolDiff {
             breaks: Vec::new(),
         };
         if old.description() != new.description() {
-            diff.description = words(old.description(), new.description());
+            diff.description = words_within(old.description(), new.description(), budget);
         }
         if pair.new.is_none() {
             let removal =
@@ -148,8 +153,4 @@ impl ToolDiff {
 
 fn present(member: &Value) -> Option<&Value> {
     Some(member).filter(|member| !member.is_null())
-}
-
-fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<PathChange>) {
-    paths::compare(path, present(old), present(new), changes);
 }

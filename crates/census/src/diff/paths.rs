@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Span, words};
+use super::Span;
+use super::words::{Budget, words_within};
 
 /// A difference at one place in a tool's definition.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,6 +54,7 @@ pub(super) fn compare(
     path: &str,
     old: Option<&Value>,
     new: Option<&Value>,
+    budget: &Budget,
     changes: &mut Vec<PathChange>,
 ) {
     let edit = match (old, new) {
@@ -61,18 +63,18 @@ pub(super) fn compare(
         (Some(old), None) => Edit::Removed { old: old.clone() },
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
             for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-                compare(&member(path, key), old.get(key), new.get(key), changes);
+                compare(&member(path, key), old.get(key), new.get(key), budget, changes);
             }
             return;
         }
         (Some(Value::Array(old)), Some(Value::Array(new))) => {
-            return compare_lists(path, old, new, changes);
+            return compare_lists(path, old, new, budget, changes);
         }
         (Some(old), Some(new)) if old == new || canonical(old) == canonical(new) => return,
         (Some(Value::String(old)), Some(Value::String(new)))
             if old.contains(' ') || new.contains(' ') =>
         {
-            Edit::Reworded { words: words(old, new) }
+            Edit::Reworded { words: words_within(old, new, budget) }
         }
         (Some(old), Some(new)) => Edit::Replaced { old: old.clone(), new: new.clone() },
     };
@@ -81,7 +83,13 @@ pub(super) fn compare(
 
 /// Lists in schemas are nearly all sets (`required`, `enum`, `anyOf`), so members are matched by
 /// value first, and only what is left by position.
-fn compare_lists(path: &str, old: &[Value], new: &[Value], changes: &mut Vec<PathChange>) {
+fn compare_lists(
+    path: &str,
+    old: &[Value],
+    new: &[Value],
+    budget: &Budget,
+    changes: &mut Vec<PathChange>,
+) {
     if old == new {
         return;
     }
@@ -98,12 +106,12 @@ fn compare_lists(path: &str, old: &[Value], new: &[Value], changes: &mut Vec<Pat
         for turn in 0..gone.len().max(come.len()) {
             let (from, to) = (gone.get(turn), come.get(turn));
             let place = format!("{path}[{}]", to.or(from).unwrap_or(&turn));
-            compare(&place, from.map(|&at| &old[at]), to.map(|&at| &new[at]), changes);
+            compare(&place, from.map(|&at| &old[at]), to.map(|&at| &new[at]), budget, changes);
         }
     } else {
         let place = format!("{path}[]");
-        gone.iter().for_each(|&at| compare(&place, Some(&old[at]), None, changes));
-        come.iter().for_each(|&at| compare(&place, None, Some(&new[at]), changes));
+        gone.iter().for_each(|&at| compare(&place, Some(&old[at]), None, budget, changes));
+        come.iter().for_each(|&at| compare(&place, None, Some(&new[at]), budget, changes));
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which words of a text changed.
 
+use std::cell::Cell;
+
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
@@ -8,7 +10,7 @@ use crate::text::is_hidden;
 /// The work allowed for comparing two texts, in steps for each piece of them. A text of a hundred
 /// words can have every second word changed within that.
 const STEPS_PER_PIECE: usize = 64;
-/// The most steps for any two texts, on top of reading them once.
+/// The most steps for all the texts of one comparison, on top of reading them once.
 const MAX_STEPS: usize = 8_000_000;
 
 /// A run of text in a comparison. It is as the server sent it, so show it through
@@ -38,8 +40,21 @@ pub enum Span {
 /// assert_eq!(spans[2], Span::Same(" a file.".into()));
 /// ```
 pub fn words(old: &str, new: &str) -> Vec<Span> {
+    words_within(old, new, &Budget::default())
+}
+
+/// The steps that are left for the texts of one comparison.
+pub(super) struct Budget(Cell<usize>);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Cell::new(MAX_STEPS))
+    }
+}
+
+pub(super) fn words_within(old: &str, new: &str, budget: &Budget) -> Vec<Span> {
     let (old, new) = (split(old), split(new));
-    let steps = align(&old, &new);
+    let steps = align(&old, &new, budget);
     let mut spans = Vec::new();
     let (mut removed, mut added) = (String::new(), String::new());
     for (index, step) in steps.iter().enumerate() {
@@ -60,12 +75,16 @@ pub fn words(old: &str, new: &str) -> Vec<Span> {
     spans
 }
 
-fn align(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+fn align(old: &[&str], new: &[&str], budget: &Budget) -> Vec<DiffOp> {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let rest = old[head..].iter().rev().zip(new[head..].iter().rev());
     let tail = rest.take_while(|(a, b)| a == b).count();
     let (old_end, new_end) = (old.len() - tail, new.len() - tail);
-    if is_quick_to_align(&old[head..old_end], &new[head..new_end]) {
+    let pieces = old_end + new_end - 2 * head;
+    let allowed = (STEPS_PER_PIECE * pieces).min(budget.0.get());
+    let unused = steps_unused(&old[head..old_end], &new[head..new_end], pieces + allowed);
+    budget.0.update(|left| left - allowed.saturating_sub(unused.unwrap_or(0)));
+    if unused.is_some() {
         return capture_diff_slices(Algorithm::Myers, old, new);
     }
     let same = |old_index, new_index, len| {
@@ -76,14 +95,12 @@ fn align(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     [same(0, 0, head), Some(rewrite), same(old_end, new_end, tail)].into_iter().flatten().collect()
 }
 
-/// Runs the search of Myers's algorithm without keeping its path, until it ends or has taken too
-/// many steps. `similar` can stop only at a deadline.
-fn is_quick_to_align(old: &[&str], new: &[&str]) -> bool {
-    let pieces = old.len() + new.len();
-    let mut steps_left = pieces + (STEPS_PER_PIECE * pieces).min(MAX_STEPS);
+/// Runs the search of Myers's algorithm without keeping its path, and gives `None` if it runs out
+/// of steps. `similar` can stop only at a deadline.
+fn steps_unused(old: &[&str], new: &[&str], mut steps_left: usize) -> Option<usize> {
     // After `edits` edits, how far into `old` each diagonal reaches, from `-edits` to `edits` by twos.
     let mut reached: Vec<usize> = Vec::new();
-    for edits in 0..=pieces {
+    for edits in 0..=old.len() + new.len() {
         let mut below = None;
         reached.push(0);
         for (diagonal, reach) in reached.iter_mut().enumerate() {
@@ -94,13 +111,13 @@ fn is_quick_to_align(old: &[&str], new: &[&str]) -> bool {
                 old.get(start..).unwrap_or_default().iter().zip(new.get(y..).unwrap_or_default());
             let run = pairs.take_while(|(a, b)| a == b).count();
             if start + run >= old.len() && y + run >= new.len() {
-                return true;
+                return Some(steps_left);
             }
-            let Some(left) = steps_left.checked_sub(run + 1) else { return false };
-            (steps_left, below, *reach) = (left, above, start + run);
+            steps_left = steps_left.checked_sub(run + 1)?;
+            (below, *reach) = (above, start + run);
         }
     }
-    true
+    Some(steps_left)
 }
 
 fn flush(spans: &mut Vec<Span>, removed: &mut String, added: &mut String) {

@@ -75,6 +75,8 @@ impl Listing {
     /// How many of a listing's packages count, and how many of its remotes. One listing must not
     /// fill a night.
     pub const MAX_TARGETS: usize = 100;
+    /// The longest address of a remote, or of another form, that counts.
+    pub const MAX_ADDRESS_BYTES: usize = 8 << 10;
 
     /// Its first [`Self::MAX_TARGETS`] packages.
     pub fn counted_packages(&self) -> impl Iterator<Item = &ListedPackage> {
@@ -83,7 +85,8 @@ impl Listing {
 
     /// Its first [`Self::MAX_TARGETS`] remotes.
     pub fn counted_remotes(&self) -> impl Iterator<Item = &ListedRemote> {
-        self.remotes.iter().take(Self::MAX_TARGETS)
+        let is_short = |remote: &&ListedRemote| remote.url.len() <= Self::MAX_ADDRESS_BYTES;
+        self.remotes.iter().take(Self::MAX_TARGETS).filter(is_short)
     }
 
     /// An active listing that says nothing yet.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::diff::Diff;
-use crate::{Conditions, Tool, ToolSet};
+use crate::{Conditions, Target, Tool, ToolSet};
 
 /// A server's whole tool list, and how it was obtained.
 #[derive(Debug, Clone, Copy)]
@@ -94,14 +94,19 @@ impl Pin {
     pub fn compare(&self, listed: &Listed<'_>) -> Changes {
         let now = Self::new(listed, Some(self));
         let (old, new) = (&self.conditions, &now.conditions);
-        let id = |pin: &Self| pin.server.clone().unwrap_or_else(|| "a local command".into());
+        // The first release left some tokens in an id.
+        let masked = |pin: &Self| {
+            let target = pin.server.as_ref().and_then(|id| id.parse::<Target>().ok());
+            target.map(|target| target.id().to_string()).or(pin.server.clone())
+        };
+        let id = |pin: &Self| masked(pin).unwrap_or_else(|| "a local command".into());
         let names =
             |names: &[String]| if names.is_empty() { "none".into() } else { names.join(", ") };
         let flag = |name: &str, now: bool| {
             format!("it was locked {} {name}", if now { "without" } else { "with" })
         };
         let differences = [
-            (self.server != now.server)
+            (self.server != now.server && masked(self) != now.server)
                 .then(|| format!("it was {}, and is now {}", id(self), id(&now))),
             (old.arguments != new.arguments).then(|| "its arguments changed".into()),
             (old.variables != new.variables).then(|| {

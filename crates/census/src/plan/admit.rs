@@ -45,7 +45,10 @@ impl Job {
         }
         self.check(seen)?;
         let last_moment = planned_at.checked_add(MAX_DELAY).unwrap_or(planned_at);
-        result.observed_at = result.observed_at.clamp(planned_at, last_moment);
+        // A later time would put this night's list after those of the nights that follow.
+        if !(planned_at..=last_moment).contains(&result.observed_at) {
+            result.observed_at = planned_at;
+        }
         if !seen.conditions.guessed {
             seen.conditions.args = self.arguments().to_vec();
         }

@@ -34,6 +34,8 @@ pub struct Resumed {
     pub done: Tally,
     /// How many lines were not results of the shard, and were removed.
     pub bad_lines: usize,
+    /// Whether the file held the results of another plan, and was emptied.
+    pub replaced_another_plan: bool,
 }
 
 impl ResultsWriter<File> {
@@ -51,10 +53,14 @@ impl ResultsWriter<File> {
         let header = match ResultsReader::new(BufReader::new(&file)) {
             Ok((header, _)) => Some(header),
             Err(ResultsError::Io(error)) => return Err(error.into()),
-            Err(ResultsError::Format(_)) => None,
             Err(_) if holds_no_result(&file)? => None,
             Err(_) => return Err(OpenError::Foreign),
         };
+        let is_hash = |text: &str| hex::decode_to_slice(text, &mut [0; 32]).is_ok();
+        if header.as_ref().is_some_and(|header| !is_hash(&header.plan)) {
+            return Err(OpenError::Foreign);
+        }
+        let had_a_plan = header.is_some();
         let header = header.filter(|header| header.plan == plan.hash());
         if header.as_ref().is_some_and(|header| header.shard != shard) {
             return Err(OpenError::OtherShard);
@@ -62,7 +68,8 @@ impl ResultsWriter<File> {
         private_file::restrict(path, 0o077)?;
         if header.is_none() {
             file.set_len(0)?;
-            return Ok((Self::new(file, plan, shard)?, Resumed::default()));
+            let resumed = Resumed { replaced_another_plan: had_a_plan, ..Resumed::default() };
+            return Ok((Self::new(file, plan, shard)?, resumed));
         }
         let (resumed, is_clean) = read_results(&file, plan, shard, |_| Ok(()))?;
         if is_clean {
@@ -70,7 +77,7 @@ impl ResultsWriter<File> {
         }
         // Copied and renamed, so that a kill on the way loses nothing.
         let real = path.canonicalize()?;
-        let draft = real.with_added_extension("draft");
+        let draft = real.with_added_extension(format!("draft-{}", std::process::id()));
         let copy = lock(private_file::options().create(true).truncate(true).open(&draft)?)?;
         let mut writer = Self::new(copy.try_clone()?, plan, shard)?;
         read_results(&file, plan, shard, |result| writer.write(result))?;
@@ -94,7 +101,8 @@ fn holds_no_result(mut file: &File) -> io::Result<bool> {
     let mut head = Vec::new();
     file.rewind()?;
     file.take(LONGEST_HEADER).read_to_end(&mut head)?;
-    Ok(head.is_empty() || FileKind::of(&head) == Some(FileKind::Results) && !head.contains(&b'\n'))
+    let is_cut_short = (head.len() as u64) < LONGEST_HEADER && !head.contains(&b'}');
+    Ok(head.is_empty() || FileKind::of(&head) == Some(FileKind::Results) && is_cut_short)
 }
 
 /// Passes each result of the shard to `keep`. Also says whether the file has nothing else, so that

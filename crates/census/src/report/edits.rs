@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use crate::catalogue::Catalogue;
-use crate::store::{Finding, ToolHistory};
-use crate::{Correction, DayRange, Outcome, Reason, ServerId};
+use crate::store::{Finding, Store, StoreError, ToolHistory};
+use crate::{Correction, DayRange, Origin, Outcome, Reason, ServerId};
 
 pub(super) struct Edits {
     hidden: HashSet<ServerId>,
@@ -50,13 +50,55 @@ impl Edits {
         })
     }
 
-    /// Drops what was seen only on void nights.
-    pub fn apply_to_tools(&self, server: &ServerId, history: &mut ToolHistory) {
-        let is_void = |night: &Date| self.is_void(server, *night);
+    /// Drops what was seen only on void nights, and dates the rest by the nights that count. Of
+    /// those, the store has the time at which each began.
+    pub fn apply_to_tools(
+        &self,
+        store: &Store,
+        server: &ServerId,
+        history: &mut ToolHistory,
+    ) -> Result<(), StoreError> {
+        if !self.void.contains_key(server) {
+            return Ok(());
+        }
+        let counts = |night: Date| !self.is_void(server, night);
+        let mut found = store.findings_of(server)?;
+        found.retain(|(night, _)| counts(night.day));
+        history.sightings.retain_mut(|seen| {
+            let ends =
+                [(*seen.nights.start(), seen.observed_at), (*seen.nights.end(), seen.last_seen_at)];
+            let is_inside = |day| ends[0].0 < day && day < ends[1].0;
+            let inside = found.iter().filter(|(night, found)| {
+                is_inside(night.day)
+                    && found.tools == Some(seen.tools)
+                    && found.version == seen.version
+            });
+            let inside = inside.map(|(night, _)| (night.day, night.started_at));
+            let nights: Vec<_> =
+                ends.into_iter().filter(|(day, _)| counts(*day)).chain(inside).collect();
+            let Some((first, last)) = nights.iter().min().zip(nights.iter().max()) else {
+                return false;
+            };
+            (seen.nights, seen.observed_at, seen.last_seen_at) =
+                (first.0..=last.0, first.1, last.1);
+            true
+        });
         history
             .sightings
-            .retain(|seen| !(is_void(seen.nights.start()) && is_void(seen.nights.end())));
-        history.unlisted.retain(|tried| !is_void(&tried.night));
+            .sort_by_key(|seen| (seen.published_at.unwrap_or(seen.observed_at), seen.observed_at));
+        history.unlisted.retain_mut(|tried| {
+            if counts(tried.night) {
+                return true;
+            }
+            let again = found.iter().find(|(_, found)| {
+                found.reason.is_conclusive() && found.version.as_ref() == Some(&tried.version)
+            });
+            let Some((night, found)) = again else { return false };
+            (tried.night, tried.observed_at) = (night.day, night.started_at);
+            (tried.origin, tried.reason) = (Origin::Nightly, found.reason);
+            true
+        });
+        Ok(())
     }
 
     pub fn is_void(&self, server: &ServerId, day: Date) -> bool {

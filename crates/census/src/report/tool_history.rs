@@ -36,7 +36,9 @@ pub(super) fn write(
 ) -> Result<Vec<Change>> {
     let mut histories = store.tool_histories()?;
     histories.retain(|server, _| !edits.hides(server));
-    histories.iter_mut().for_each(|(server, history)| edits.apply_to_tools(server, history));
+    for (server, history) in &mut histories {
+        edits.apply_to_tools(store, server, history)?;
+    }
     let differing = histories.values().flat_map(with_previous).filter_map(|(previous, next)| {
         let previous = previous.filter(|old| old.description_sha256 != next.description_sha256)?;
         Some((previous.tools, next.tools))

@@ -1,21 +1,31 @@
 //! Telling a credential from a harmless value, by its name or by its shape.
 
 /// Words that mark a credential when they stand alone in a name.
-const CREDENTIAL_WORDS: &str = "auth authorization bearer cookie cookies cred creds jwt key keys \
-    login mnemonic pass pat pin pw pwd salt session sig signature webhook";
-/// Those that do so at the end of a longer word too, as in `PGPASSWORD`.
-const CREDENTIAL_ENDINGS: &str = "accesskey apikey appkey credential credentials passcode \
-    passphrase passwd password privatekey secret secretkey secrets token";
-/// Last words that make a name a setting about a credential, as in `AUTH_MODE`.
-const SETTING_WORDS: &str = "algorithm disabled enabled expiry field format length lifetime limit \
-    method mode ms name port prefix provider required scheme scope scopes seconds size strategy \
-    timeout ttl type";
+const CREDENTIAL_WORDS: &str = "auth authorization bearer cookie cookies cred creds jwt login \
+    mnemonic pat pin psk pw salt session sig signature webhook";
+/// Those that do so at the end of a longer word too, as in `PGPASSWORD`, or across two words.
+const CREDENTIAL_ENDINGS: &str = "accesstokens apitokens authtokens credential credentials key keys \
+    pass passcode passphrase passwd password passwords pwd secret secrets seedphrase token";
+/// Words, or pairs of them, that only end like one.
+const HARMLESS_ENDINGS: &str = "bypass cachekey compass foreignkey groupkey hotkey hotkeys issuekey \
+    monkey orderkey partitionkey primarykey projectkey projectkeys sortkey spacekey spacekeys";
+/// First words that make a name a setting about a credential, as in `USE_AUTH`.
+const SETTING_VERBS: &str = "disable enable max min no require skip use";
+/// Last words that do so, as in `AUTH_MODE`.
+const SETTING_WORDS: &str = "algorithm budget count dir disabled enabled expiry field format length \
+    lifetime limit max method min mode ms name port prefix provider required scheme scope scopes \
+    seconds size strategy timeout ttl type";
+/// Words that say what the next part of a path is.
+const PATH_LABELS: &str = "s k key apikey api-key api_key secret token";
 /// How well-known services begin their keys.
 const KEY_PREFIXES: &str = "sk- sk_ pk_ rk_ ghp_ gho_ ghu_ ghs_ github_pat_ glpat- xoxb- xoxp- \
     xoxc- xoxd- xapp- AKIA ASIA AIza hf_ npm_ pypi- ntn_ secret_ lin_api_ figd_ tvly- eyJ";
-/// Values that switch something on or off, or choose a log level or a transport.
-const SWITCHES: &str = "0 1 true false yes no on off none null auto stdio trace debug info warn \
-    warning error critical fatal silent";
+/// Values that switch something on or off, or choose a log level, a transport or a way to sign in.
+const SWITCHES: &str = "0 1 true false yes no on off none null auto default enabled disabled optional \
+    required read write stdio trace debug info warn warning error critical fatal silent basic \
+    bearer oauth oauth2";
+/// The letters of English, commonest first.
+const BY_FREQUENCY: &str = "etaoinsrhldcumfpgwybvkxjqz";
 
 /// Whether a list of words divided by spaces has this one.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
@@ -29,14 +39,32 @@ pub(super) fn is_switch(value: &str) -> bool {
 
 /// Whether the name of a variable, header, option or member says that it holds a credential.
 pub(super) fn names_a_credential(name: &str) -> bool {
-    let words: Vec<_> = (name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(humps))
-        .map(str::to_ascii_lowercase)
-        .collect();
-    let is_telling = |word: &String| {
+    let words = words_of(name);
+    let ends =
+        |text: &str, list: &str| list.split_ascii_whitespace().any(|end| text.ends_with(end));
+    let is_telling = |at: usize| {
+        let (word, pair) = (&words[at], words[at.saturating_sub(1)..=at].concat());
         is_among(word, CREDENTIAL_WORDS)
-            || CREDENTIAL_ENDINGS.split_ascii_whitespace().any(|ending| word.ends_with(ending))
+            || ends(&pair, CREDENTIAL_ENDINGS) && !ends(&pair, HARMLESS_ENDINGS)
     };
-    words.iter().any(is_telling) && !words.last().is_some_and(|last| is_among(last, SETTING_WORDS))
+    (0..words.len()).any(is_telling) && !names_a_setting(name)
+}
+
+/// Whether a name says that its value only describes a credential.
+pub(super) fn names_a_setting(name: &str) -> bool {
+    let words = words_of(name);
+    let has = |word: Option<&String>, list| word.is_some_and(|word| is_among(word, list));
+    // The address of a sign-in page is public, and that of a webhook is its key.
+    let is_an_address = has(words.last(), "url uri endpoint")
+        && has(words.iter().nth_back(1), "auth authorization login token");
+    words.len() == 2 && has(words.first(), SETTING_VERBS)
+        || has(words.last(), SETTING_WORDS)
+        || is_an_address
+}
+
+fn words_of(name: &str) -> Vec<String> {
+    let words = name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(humps);
+    words.map(str::to_ascii_lowercase).collect()
 }
 
 /// Whether a value without spaces has the form of a key that a machine made.
@@ -45,20 +73,38 @@ pub(super) fn looks_like_a_key(value: &str) -> bool {
     let is_uuid = value.len() == 36
         && value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && value.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
-    let is_random = |run: &str| {
+    let changes = |run: &str| {
         let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-        let changes = run.as_bytes().chunk_by(|a, b| class(a) == class(b)).count() - 1;
-        changes >= if run.len() >= 20 { 1 } else { 3 } && !is_word(run)
+        run.as_bytes().chunk_by(|a, b| class(a) == class(b)).count().saturating_sub(1)
     };
-    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
+    let odd_runs =
+        || value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| !is_identifier(run));
     has_known_prefix && value.len() >= 16 && !is_plain(value)
         || is_uuid
-        || runs.any(|run| run.len() >= 12 && is_random(run))
+        || odd_runs()
+            .any(|run| run.len() >= 12 && changes(run) >= if run.len() >= 20 { 1 } else { 3 })
+        || odd_runs().filter(|run| run.len() >= 4 && changes(run) >= 2).count() >= 3
+}
+
+/// Whether text is a name that a person made of words, each with at most one short number in it,
+/// such as `listS3Buckets`, `browser.navigate` or `America/New_York`.
+pub(super) fn is_identifier(text: &str) -> bool {
+    text.split(['-', '_', '.', '/']).all(|part| {
+        let (start, rest) = part.split_once(|c: char| c.is_ascii_digit()).unwrap_or((part, ""));
+        let end = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_hump = !end.starts_with(|c: char| c.is_ascii_lowercase());
+        let letters = [start, end].concat();
+        let is_words = is_word(&letters) && !letters.contains(|c: char| c.is_ascii_digit());
+        is_plain(part) || rest.len() - end.len() < 4 && is_hump && is_words
+    })
 }
 
 /// Whether text is only words and small numbers, such as `eu-west-1`, `readOnly` or `gpt-4o-mini`.
 pub(crate) fn is_plain(text: &str) -> bool {
     let is_number = |part: &str| {
+        let part = ["alpha", "beta"]
+            .iter()
+            .fold(part.to_owned(), |part, stage| part.replacen(stage, ".", 1));
         let is_date = part.len() == 8 && part.starts_with("20");
         let digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
         part.trim_start_matches('v')
@@ -88,9 +134,17 @@ fn is_word(text: &str) -> bool {
     let humps = humps(letters);
     let is_speakable = |hump: &&str| {
         let mut consonants = hump.split(|c| "aeiouyAEIOUY".contains(c));
-        hump.len() <= LONGEST_WORD && consonants.all(|run| run.len() <= MOST_CONSONANTS)
+        hump.len() <= LONGEST_WORD
+            && consonants.all(|run| run.len() <= MOST_CONSONANTS)
+            && (hump.len() < 12 || rarity(hump) <= 10)
     };
     (humps.len() <= 1 || letters.len() >= 3 * humps.len()) && humps.iter().all(is_speakable)
+}
+
+/// The mean place of a word's letters in [`BY_FREQUENCY`]: about 6 in English, and 12 by chance.
+fn rarity(word: &str) -> usize {
+    let places = word.chars().filter_map(|c| BY_FREQUENCY.find(c.to_ascii_lowercase()));
+    places.sum::<usize>().div_ceil(word.len().max(1))
 }
 
 /// Cuts ASCII letters where camel case starts a word: `myAPIKey` is `my`, `API` and `Key`.
@@ -106,20 +160,43 @@ fn humps(letters: &str) -> Vec<&str> {
 
 /// Whether a segment of a URL's path may be a token, given the segment before it.
 pub(crate) fn is_path_token(before: &str, segment: &str) -> bool {
-    let has = |test: fn(&u8) -> bool| segment.as_bytes().iter().any(test);
-    let (has_digit, has_letter) = (has(u8::is_ascii_digit), has(u8::is_ascii_alphabetic));
-    let has_both_cases = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
-    let is_suspect = match segment.len() {
-        32.. => true,
-        16.. => has_digit || has_both_cases,
-        8.. => has_digit && has_letter || has_both_cases,
-        _ => false,
+    // An account's name, or a mask.
+    if segment.starts_with(['@', '*']) {
+        return segment.len() > 20 && looks_like_a_key(segment);
+    }
+    // Names such as `modelcontextprotocol` are words run together.
+    let is_compound = |part: &str| {
+        (16..24).contains(&part.len())
+            && part.bytes().all(|byte| byte.is_ascii_lowercase())
+            && rarity(part) <= 8
+            && !["key", "pass", "secret", "token"].iter().any(|word| part.contains(word))
     };
-    let is_labelled = is_among(before, "s k key apikey api-key api_key secret token");
+    // Random letters often pass for camel case, which paths seldom use.
+    let is_jumble =
+        |run: &str| run.len() >= 8 && is_word(run) && (humps(run).len() > 2 || rarity(run) > 11);
+    let is_name = |part: &str| {
+        let mut runs = part.split(['-', '_']);
+        !runs.clone().any(is_jumble)
+            && (is_plain(part) || runs.all(|run| is_plain(run) || is_compound(run)))
+    };
+    let digits = segment.bytes().filter(u8::is_ascii_digit).count();
+    let is_long_number = digits > 8 && !segment.contains(char::is_alphabetic);
+    is_labelled_token(before, segment)
+        || is_long_number
+        || segment.len() >= 8 && !segment.split('.').all(is_name)
+}
+
+/// Whether the name of a query's item is rather a token.
+pub(crate) fn looks_like_a_token(name: &str) -> bool {
+    let is_odd = |part: &str| part.contains(char::is_numeric) && !is_identifier(part);
+    looks_like_a_key(name) || name.split(['[', ']']).any(|part| part.len() >= 8 && is_odd(part))
+}
+
+/// Whether the path itself says that a segment is a token.
+pub(super) fn is_labelled_token(before: &str, segment: &str) -> bool {
     let is_pair = segment.split_once('=').is_some_and(|(name, _)| names_a_credential(name));
-    is_labelled && segment.len() >= 8
-        || is_pair
-        || is_suspect && !segment.trim_start_matches('@').split('.').all(is_plain)
+    let could_be_one = segment.len() >= 8 || segment.len() >= 4 && !is_plain(segment);
+    is_pair || could_be_one && is_among(before, PATH_LABELS)
 }
 
 #[cfg(test)]
@@ -137,9 +214,11 @@ mod tests {
         assert_sorts(
             names_a_credential,
             "API_KEY apiKey myAPIKey X-Api-Key --token PGPASSWORD GITHUB_PAT Authorization \
-             SLACK_WEBHOOK_URL accesstoken KEY2 GOOGLE_APPLICATION_CREDENTIALS --login",
+             SLACK_WEBHOOK_URL accesstoken KEY2 GOOGLE_APPLICATION_CREDENTIALS --login \
+             DBPASS DBPWD OPENAIKEY APIKEYS PASSWORDS API_TOKENS PSK SEED_PHRASE MAX_API_KEY",
             "PATH MAPPING AUTHOR KEYWORDS MAX_TOKENS AUTH_MODE TOKEN_LIMIT SESSION_TIMEOUT \
-             FASTMCP_LOG_LEVEL TOOLSETS X-Api-Version BYPASS",
+             FASTMCP_LOG_LEVEL TOOLSETS X-Api-Version BYPASS JIRA_PROJECT_KEY PRIMARY_KEY --sort-key \
+             TOKEN_BUDGET MAX_TOKEN SESSION_DIR USE_AUTH TOKEN_URL OUTPUT_TOKENS",
         );
     }
 
@@ -148,9 +227,11 @@ mod tests {
         assert_sorts(
             looks_like_a_key,
             "0f3a9c77b1d24e5f sk-live-4821937465 123e4567-e89b-12d3-a456-426614174000 \
-             eyJhbGciOiJIUzI1NiJ9.e30.x qTzKpWvRxNbLmHdG SECRETVALUE1234567890",
+             eyJhbGciOiJIUzI1NiJ9.e30.x qTzKpWvRxNbLmHdG SECRETVALUE1234567890 \
+             abc8Q~Xy1.zT_9kLm-Pq2rS~tU3vW.x4Yz5aB6c",
             "claude-3-5-sonnet-20241022 text-embedding-3-large my-project-483920 123456789012 \
-             /home/me/project2/data createJiraIssue modelcontextprotocol Europe/Amsterdam",
+             /home/me/project2/data createJiraIssue modelcontextprotocol Europe/Amsterdam \
+             listS3Buckets getEc2Instances Base64Encoder /srv/Web3Dashboard/MyRepo2024",
         );
     }
 
@@ -167,10 +248,12 @@ mod tests {
     fn a_path_keeps_its_names() {
         assert_sorts(
             |segment| is_path_token("mcp", segment),
-            "aB3xK9pQ2z 0f3a9c77b1d24e5f 123e4567-e89b-12d3-a456-426614174000 mcp;token=tides",
+            "aB3xK9pQ2z 0f3a9c77b1d24e5f 123e4567-e89b-12d3-a456-426614174000 mcp;token=tides \
+             qhzkwmrtplxbvnadfeus 83749201837465 wkdjfhqpzmxn 1234-5678-9012-3456 supersecrettoken",
             "v1 context7 @modelcontextprotocol mcp-server-v2-production neo4j-cypher *** \
-             server-sequential-thinking-with-tools openapi.v31",
+             server-sequential-thinking-with-tools openapi.v31 modelcontextprotocol v2alpha1 \
+             2024-11-05 streamable-http knowledgebase ***0f3a9c @eliu243",
         );
-        assert!(is_path_token("token", "swordfish"));
+        assert!(is_path_token("token", "swordfish") && is_path_token("token", "x9Kq2Lp"));
     }
 }

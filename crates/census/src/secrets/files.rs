@@ -38,13 +38,13 @@ const OTHER_PATHS: &[&str] = &[
     ".pypirc",
     ".yarnrc",
     ".yarnrc.yml",
+    "bunfig.toml",
     "pip.conf",
+    "uv.toml",
+    ".cargo/credentials",
     ".cargo/credentials.toml",
     ".docker/config.json",
     ".streamlit/secrets.toml",
-    "id_ecdsa",
-    "id_ed25519",
-    "id_rsa",
     ".aws",
     ".gnupg",
     ".kube",
@@ -53,8 +53,20 @@ const OTHER_PATHS: &[&str] = &[
 ];
 
 /// A virtual environment is often a folder named `.env`, so these count for files only.
-const FILE_PREFIXES: &[&str] = &[".env.", ".env-", ".env_", ".envrc.", ".dev.vars", "census.db"];
-const FILE_SUFFIXES: &[&str] = &[".env", ".tfstate", ".tfvars"];
+const FILE_PREFIXES: &[&str] = &[
+    ".env.",
+    ".env-",
+    ".env_",
+    ".envrc.",
+    ".dev.vars",
+    "census.db",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "id_rsa",
+];
+const FILE_SUFFIXES: &[&str] = &[".env", ".tfstate", ".tfvars", ".tfvars.json"];
+const BACKUP_SUFFIXES: &[&str] = &[".backup", ".bak", ".old", ".orig", "~"];
 /// The files under `.git` that hold the addresses of remotes, with their logins.
 const GIT_FILES: &[&str] = &["config", "config.worktree", "FETCH_HEAD"];
 
@@ -68,6 +80,8 @@ const GIT_FILES: &[&str] = &["config", "config.worktree", "FETCH_HEAD"];
 /// ```
 pub fn is_private_file(folder: &Path, name: &OsStr, is_folder: bool) -> bool {
     let name = name.as_encoded_bytes();
+    let original = BACKUP_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix.as_bytes()));
+    let name = original.unwrap_or(name);
     let is_named = |path: &&str| match path.as_bytes().strip_suffix(name) {
         Some([]) => true,
         Some([parent @ .., b'/']) => {
@@ -80,4 +94,11 @@ pub fn is_private_file(folder: &Path, name: &OsStr, is_folder: bool) -> bool {
             && (FILE_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
                 || FILE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix.as_bytes()))
                 || GIT_FILES.iter().any(is_named) && folder.iter().any(|part| part == ".git"))
+}
+
+/// Whether a file that begins with these 32 bytes is a census's plan or a worker's results. They
+/// hold the operator's arguments, and can have any name.
+pub fn begins_a_private_file(head: &[u8]) -> bool {
+    let members = head.strip_prefix(br#"{"format":"#).unwrap_or_default();
+    matches!(members.split(|byte| *byte == b'"').nth(1), Some(b"started_at" | b"plan"))
 }

@@ -18,10 +18,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use url::Url;
 
-pub(crate) use self::credential::{is_path_token, is_plain};
+pub(crate) use self::credential::{is_path_token, is_plain, looks_like_a_token};
 #[cfg(feature = "client-config")]
 pub use self::files::PROJECT_FILES;
-pub use self::files::is_private_file;
+pub use self::files::{begins_a_private_file, is_private_file};
 use self::masker::{Masker, Scope};
 use self::parts::{Kind, Parts};
 
@@ -155,10 +155,19 @@ fn scope_of(text: &str, kind: Kind) -> Scope {
     match kind {
         Kind::Credential => Scope::Always,
         Kind::FileName => Scope::Spared,
-        Kind::Value if !is_plain(text) && (text.len() >= 8 || is_mixed) => Scope::Schemas,
-        Kind::Value if is_long => Scope::Prose,
-        Kind::Value => Scope::Evidence,
+        // Such as `application/json` or `api.github.com`, which a schema may well offer.
+        Kind::Value if text.len() >= 8 && is_compound_name(text) => Scope::Prose,
+        _ if !is_plain(text) && (text.len() >= 8 || is_mixed) => Scope::Schemas,
+        Kind::PossiblePassword if text.len() >= 8 => Scope::Prose,
+        _ if is_long => Scope::Prose,
+        _ => Scope::Evidence,
     }
+}
+
+fn is_compound_name(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.contains(['.', '/'])
+        && text.split(['.', '/']).all(is_plain)
 }
 
 impl fmt::Debug for Secrets {

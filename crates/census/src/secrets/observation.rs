@@ -1,13 +1,15 @@
 //! Taking secrets out of what a server said.
 
+use std::borrow::Cow;
+
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Scope, Secrets};
-use crate::{Observation, json};
+use super::{Scope, Secrets, credential::is_identifier};
+use crate::{Observation, ToolSet, json};
 
-/// The members of a list's entry that hold a JSON Schema.
-const SCHEMAS: [&str; 2] = ["inputSchema", "outputSchema"];
+/// The members of a list's entry that callers rely on word for word.
+const SCHEMAS: [&str; 3] = ["name", "inputSchema", "outputSchema"];
 
 impl Secrets {
     /// Masks the grounds for an outcome, and leaves the lists as they were sent.
@@ -24,9 +26,27 @@ impl Secrets {
     /// Masks all that the server said, and hashes the tools anew.
     pub fn remove_from(&self, seen: &mut Observation) {
         self.remove_from_evidence(seen);
-        if self.values.values().all(|scope| *scope < Scope::Prose) {
-            return;
+        if self.values.values().any(|scope| *scope >= Scope::Prose) {
+            self.sparing_tool_names(seen).remove_from_lists(seen);
         }
+    }
+
+    /// Servers are often given a list of the tools to offer. Masked, those tools would all be one.
+    fn sparing_tool_names(&self, seen: &Observation) -> Cow<'_, Self> {
+        let mut secrets = Cow::Borrowed(self);
+        for tool in seen.tools.iter().flat_map(ToolSet::tools) {
+            let name = tool.name();
+            if self.values.get(name).is_some_and(|scope| *scope < Scope::Always)
+                && is_identifier(name)
+            {
+                secrets.to_mut().values.insert(name.to_owned(), Scope::Spared);
+                secrets.to_mut().masker.take();
+            }
+        }
+        secrets
+    }
+
+    fn remove_from_lists(&self, seen: &mut Observation) {
         let mut revisions = Vec::from_iter(&mut seen.protocol);
         if let Some(handshake) = &mut seen.handshake {
             self.mask_json(&mut handshake.server_info);

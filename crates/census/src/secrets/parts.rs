@@ -5,11 +5,14 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::credential::{
-    is_among, is_path_token, is_plain, is_switch, looks_like_a_key, names_a_credential,
+    is_among, is_labelled_token, is_path_token, is_plain, is_switch, looks_like_a_key,
+    looks_like_a_token, names_a_credential, names_a_setting,
 };
 
 /// Real values nest a few levels, as in JSON inside a shell string inside an argument.
 const MAX_DEPTH: usize = 8;
+/// A shorter piece of a credential, such as `dark` in a cookie, is more likely an ordinary word.
+const SHORTEST_INHERITED: usize = 8;
 /// Arguments that are in too many error messages to mask.
 const SUBCOMMANDS: &str = "serve server start mcp-server";
 const SHELL_OPERATORS: [char; 7] = ['&', '|', ';', '\n', '(', ')', '`'];
@@ -19,6 +22,8 @@ const SHELL_OPERATORS: [char; 7] = ['&', '|', ';', '\n', '(', ')', '`'];
 pub(super) enum Kind {
     /// Its name, place or shape says that it is a credential.
     Credential,
+    /// It stands where a password may, as after the colon of `bob:swordfish`.
+    PossiblePassword,
     /// Nothing says so, but it may be one.
     Value,
     /// It names a file that exists.
@@ -40,7 +45,11 @@ impl<'a> Parts<'a> {
     /// Adds the value of a variable, header, option or member.
     pub fn named(&mut self, name: &str, value: &str) {
         let is_login = is_among(name.trim_start_matches('-'), "u user") && value.contains(':');
-        self.value(value, is_login || names_a_credential(name));
+        let is_basic = is_among(name, "Basic");
+        self.value(value, is_login || is_basic || names_a_credential(name));
+        if is_basic && let Ok(login) = BASE64_STANDARD_NO_PAD.decode(value.trim_end_matches('=')) {
+            self.value(str::from_utf8(&login).unwrap_or_default(), true);
+        }
     }
 
     /// Adds a command's arguments. An option's name is no secret, and names the word after it.
@@ -49,12 +58,18 @@ impl<'a> Parts<'a> {
         for argument in arguments.iter().map(AsRef::as_ref) {
             match argument.split_once('=') {
                 Some((option, value)) if is_option(option) => self.named(option, value),
+                _ if !argument.starts_with("--")
+                    && argument.len() > 3
+                    && names_a_credential(name) =>
+                {
+                    self.named(name, argument);
+                }
                 _ if is_option(argument) || is_among(argument, SUBCOMMANDS) => {}
                 _ => self.named(name, argument),
             }
-            // MySQL's `-pPASSWORD`.
-            if let Some(attached) = argument.strip_prefix("-p").filter(|_| !is_option(argument)) {
-                self.value(attached, false);
+            // A value attached to its option, as in MySQL's `-pPASSWORD`.
+            if argument.starts_with('-') && !argument.starts_with("--") && !is_option(argument) {
+                self.value(argument.get(2..).unwrap_or_default(), false);
             }
             let is_label = is_option(argument) || argument.ends_with([':', '=']);
             name = if is_label || is_among(argument, "Bearer Basic") { argument } else { "" };
@@ -79,12 +94,17 @@ impl<'a> Parts<'a> {
         let (path, query) = rest.split_once(['?', '#']).unwrap_or((rest, ""));
         for (before, segment) in path.split('/').zip(path.split('/').skip(1)) {
             if is_path_token(before, segment) {
-                self.encoded(segment, true);
+                self.encoded(segment, is_labelled_token(before, segment));
             }
         }
         for item in query.split(['&', '#']) {
             match item.split_once('=').filter(|(_, value)| value.contains(|c| c != '=')) {
-                Some((name, value)) => self.encoded(value, names_a_credential(name)),
+                Some((name, value)) => {
+                    self.encoded(value, names_a_credential(name));
+                    if looks_like_a_token(name) {
+                        self.encoded(name, false);
+                    }
+                }
                 None if item.strip_suffix('=').is_some_and(is_plain) => {}
                 None => self.encoded(item, !is_plain(item)),
             }
@@ -126,7 +146,7 @@ impl<'a> Parts<'a> {
             && is_among(scheme, "Bearer Basic Token")
             && !token.trim().contains(' ')
         {
-            return self.value(token, true);
+            return self.named(scheme, token.trim());
         }
         let is_key = text.starts_with("-----BEGIN") || is_token(text) && looks_like_a_key(text);
         let kind = if is_credential || is_key { Kind::Credential } else { Kind::Value };
@@ -141,34 +161,75 @@ impl<'a> Parts<'a> {
     fn split(&mut self, text: &str, is_credential: bool) {
         let is_json = text.starts_with(['{', '[', '"']);
         if let Some(json) = is_json.then(|| serde_json::from_str(text).ok()).flatten() {
-            self.json("", &json);
-        } else if text.contains(char::is_whitespace) && !is_json {
+            return self.json("", &json, is_credential);
+        }
+        self.password(text, is_credential);
+        if text.contains(char::is_whitespace) && !is_json {
             self.shell(text);
         } else if text.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme)) {
             self.url(text);
-            // JDBC puts its settings after semicolons.
-            text.split(';').skip(1).for_each(|pair| self.value(pair, false));
+            // JDBC puts its settings after semicolons, and Redis after commas.
+            text.split([';', ',']).skip(1).for_each(|pair| self.value(pair, false));
         } else {
             self.pairs(text, is_credential);
         }
     }
 
-    fn json(&mut self, name: &str, json: &Value) {
+    /// Adds the password of `user:password`, `user:password@host` or `user/password@host` whole,
+    /// since it may hold any of the characters that divide other values.
+    fn password(&mut self, text: &str, is_credential: bool) {
+        let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
+        let (login, host) = rest.rsplit_once('@').unwrap_or((rest, ""));
+        let mut add = |password: &str, is_sure: bool| {
+            let kind = if is_sure { Kind::Credential } else { Kind::PossiblePassword };
+            self.found.extend((!is_switch(password)).then(|| (password.to_owned(), kind)));
+        };
+        if let Some((_, password)) = text.split_once(':').filter(|_| scheme.is_empty()) {
+            add(password.trim(), is_credential);
+        }
+        if host.is_empty() {
+            return;
+        }
+        // An `@` also comes before a package's version and an image's digest.
+        let is_a_login = scheme.is_empty()
+            && !["latest", "next", "sha256:"].iter().any(|tag| host.starts_with(tag))
+            && (!host.starts_with(char::is_numeric) || host.contains([':', '/']))
+            && !login.contains(char::is_whitespace);
+        if let Some((user, password)) = login.split_once(':').filter(|(user, other)| user != other)
+        {
+            add(password, is_a_login && !is_among(user, "github jsr mailto npm pypi"));
+        }
+        if let Some((_, password)) =
+            login.split_once('/').filter(|_| !login.starts_with(['/', '.', '@']))
+        {
+            add(password, is_a_login && host.contains(':'));
+        }
+    }
+
+    /// Adds a piece of a value, which is a credential if that value is one.
+    fn piece(&mut self, text: &str, of_a_credential: bool) {
+        self.value(text, of_a_credential && text.len() >= SHORTEST_INHERITED);
+    }
+
+    fn json(&mut self, name: &str, json: &Value, in_a_credential: bool) {
+        let is_named = names_a_credential(name);
+        let in_a_credential = is_named || in_a_credential && !names_a_setting(name);
         match json {
+            Value::String(text) if in_a_credential && !is_named => self.piece(text, true),
             Value::String(text) => self.named(name, text),
             Value::Number(number) => self.named(name, &number.to_string()),
             Value::Array(items) => {
                 let words: Vec<_> = items.iter().filter_map(Value::as_str).collect();
                 self.arguments(&words);
-                let rest = items.iter().filter(|i| !i.is_string() || names_a_credential(name));
-                rest.for_each(|item| self.json(name, item));
+                let rest = items.iter().filter(|item| !item.is_string() || in_a_credential);
+                rest.for_each(|item| self.json(name, item, in_a_credential));
             }
             Value::Object(members) => {
                 for (key, member) in members {
                     if !is_plain(key) {
                         self.value(key, false);
                     }
-                    self.json(key, member);
+                    self.json(key, member, in_a_credential);
                 }
             }
             Value::Null | Value::Bool(_) => {}
@@ -198,7 +259,7 @@ impl<'a> Parts<'a> {
     fn pairs(&mut self, text: &str, is_credential: bool) {
         let items: Vec<_> = text.split(|c| ",;&|(){}[]<>`".contains(c)).collect();
         if items.len() > 1 {
-            return items.into_iter().for_each(|item| self.value(item, false));
+            return items.into_iter().for_each(|item| self.piece(item, is_credential));
         }
         let unpadded = text.trim_end_matches('=');
         let unquoted = |text: &'_ str| text.trim_matches(|c| "\"'\\ ".contains(c)).to_owned();

@@ -1,10 +1,13 @@
 //! The catalogue that the stored listings merge into, and the ids that it has published.
 
+use std::collections::HashSet;
+
 use jiff::civil::Date;
 
-use super::columns::{Day, Queries, Text};
+use super::columns::{Day, Json, Queries, Text};
 use super::{Result, Store};
 use crate::catalogue::{Background, Catalogue, IssuedIds};
+use crate::plan::Plan;
 use crate::{Correction, EntryId, Listing, ServerId, Target};
 
 impl Store {
@@ -54,6 +57,22 @@ impl Store {
             Ok(())
         })?;
         Ok(changed > 0)
+    }
+
+    /// Gives each of the operator's addresses in a plan the id that its history is stored under.
+    /// A plan of the first release does not say which that is.
+    pub(super) fn use_stored_ids(&self, plan: &mut Plan) -> Result<()> {
+        let mut taken = HashSet::new();
+        for job in plan.jobs.iter_mut().filter(|job| !job.discovered && job.known_as.is_none()) {
+            let Target::Url(url) = &job.target else { continue };
+            let ids = [ServerId::unmasked(url), job.target.id(), ServerId::with_digest(url)];
+            let sql = "SELECT name FROM json_each(?) JOIN servers ON name = value ORDER BY key";
+            let stored = self.read(|db| db.first(sql, [Json(&ids)], |row| row.get(0)))?;
+            let [_, masked, with_digest] = ids;
+            let id = stored.map_or(masked, |Text(id)| id);
+            job.known_as = Some(if taken.insert(id.clone()) { id } else { with_digest });
+        }
+        Ok(())
     }
 
     /// Keeps the ids of a catalogue that is published on `day`, for later ones to inherit.

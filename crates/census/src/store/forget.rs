@@ -99,7 +99,10 @@ impl Store {
             // The next sweep of config files counts from 1 again if its bookmark has gone.
             let has_gone = "NOT EXISTS (SELECT 1 FROM bookmarks WHERE name = 'config sweep')";
             db.run(&format!("UPDATE config_files SET sweep = 0 WHERE {has_gone}"), [])?;
-            servers.into_iter().try_for_each(|server| restore_observation(db, server))?;
+            for server in servers {
+                restore_observation(db, server, false)?;
+                restore_observation(db, server, true)?;
+            }
             // Removing a list can free the one that it was based on.
             while db.run(UNUSED_TOOL_LISTS, [])? > 0 {}
             series::forget_after(db, day)?;
@@ -108,17 +111,20 @@ impl Store {
     }
 }
 
-/// Makes an observation of a server's last conclusive result, unless it still has one.
-fn restore_observation(db: &Connection, server: i64) -> Result<()> {
+/// Makes an observation of a server's last conclusive result, or of its last one `with_tools`, unless
+/// it still has one.
+fn restore_observation(db: &Connection, server: i64, with_tools: bool) -> Result<()> {
     let conclusive: Vec<_> = Reason::ALL.iter().filter(|reason| reason.is_conclusive()).collect();
     let last = db.first(
         "SELECT day, started_at, reason, findings.version, findings.tools, conditions
          FROM nights CROSS JOIN results USING (day) JOIN findings ON findings.id = finding
          LEFT JOIN sightings ON sightings.server = ?1 AND sightings.tools = findings.tools
          WHERE results.server = ?1 AND reason IN (SELECT value FROM json_each(?2))
-           AND day > (SELECT coalesce(max(day), -1) FROM observations WHERE server = ?1 AND conclusive)
+           AND (findings.tools NOT NULL OR NOT ?3)
+           AND day > (SELECT coalesce(max(day), -1) FROM observations
+                      WHERE server = ?1 AND iif(?3, tools NOT NULL, conclusive))
          ORDER BY day DESC, sightings.id DESC LIMIT 1",
-        (server, Json(conclusive)),
+        (server, Json(conclusive), with_tools),
         |row| {
             let (night, Moment(at), Text(reason), version, tools, conditions) = row.try_into()?;
             let (tools, conditions): (Option<i64>, Option<Json<_>>) = (tools, conditions);

@@ -43,17 +43,13 @@ pub(super) fn check(db: &Connection, path: &Path) -> Result<u32> {
     }
 }
 
-/// Brings the file to the newest format, one transaction for each step.
-pub(super) fn migrate(db: &mut Connection) -> Result<()> {
+/// Brings the file to the newest format, inside the caller's transaction.
+pub(super) fn migrate(db: &Connection) -> Result<()> {
     let found: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     for (version, scripts) in (1u32..).zip(MIGRATIONS).skip(found as usize) {
-        let transaction = db.transaction()?;
-        for script in *scripts {
-            transaction.execute_batch(script)?;
-        }
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", version)?;
-        transaction.commit()?;
+        scripts.iter().try_for_each(|script| db.execute_batch(script))?;
+        db.pragma_update(None, "application_id", APPLICATION_ID)?;
+        db.pragma_update(None, "user_version", version)?;
     }
     Ok(())
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use jiff::civil::Date;
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 use super::columns::{Day, Hex, Moment, Queries, Text};
-use super::{Probed, Result, Store, StoreError, ToolListId};
+use super::{Night, Probed, Result, Store, StoreError, ToolListId};
 use crate::{Family, Reason, ServerId};
 
 /// Families by the number that is stored for them. Add only at the end.
@@ -52,19 +52,41 @@ impl Store {
                 [],
                 |row| {
                     positions.insert(row.get(0)?, positions.len() as u32);
-                    Ok(Finding {
-                        server: row.get::<_, Text<_>>(1)?.0,
-                        version: row.get(2)?,
-                        reason: row.get::<_, Text<_>>(3)?.0,
-                        tool_count: row.get(4)?,
-                        description_sha256: row.get::<_, Option<Hex<_>>>(5)?.map(|hex| hex.0),
-                        tools: row.get::<_, Option<_>>(6)?.map(ToolListId),
-                    })
+                    finding(row)
                 },
             )
         })?;
         Ok(History { store: self, findings, positions })
     }
+
+    /// What each night found of one server, oldest first.
+    pub fn findings_of(&self, server: &ServerId) -> Result<Vec<(Night, Finding)>> {
+        self.read(|db| {
+            db.all(
+                "SELECT DISTINCT day, name, version, reason, tool_count, sha256, tools, started_at
+                 FROM servers CROSS JOIN nights CROSS JOIN results USING (day)
+                 JOIN findings ON findings.id = finding
+                 WHERE name = ? AND results.server = servers.id ORDER BY day",
+                [server.as_str()],
+                |row| {
+                    let (Day(day), Moment(started_at)) = (row.get(0)?, row.get(7)?);
+                    Ok((Night { day, started_at }, finding(row)?))
+                },
+            )
+        })
+    }
+}
+
+/// Reads the six columns that follow a row's first.
+fn finding(row: &Row<'_>) -> rusqlite::Result<Finding> {
+    Ok(Finding {
+        server: row.get::<_, Text<_>>(1)?.0,
+        version: row.get(2)?,
+        reason: row.get::<_, Text<_>>(3)?.0,
+        tool_count: row.get(4)?,
+        description_sha256: row.get::<_, Option<Hex<_>>>(5)?.map(|hex| hex.0),
+        tools: row.get::<_, Option<_>>(6)?.map(ToolListId),
+    })
 }
 
 impl History<'_> {

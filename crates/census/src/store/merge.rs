@@ -6,12 +6,12 @@ use std::io::{self, BufRead, BufReader, Seek};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use jiff::civil::Date;
+use jiff::{Timestamp, civil::Date};
 use sha2::{Digest, Sha256};
 
 use super::{Result, Store, plans::MergedFile};
-use crate::plan::{Plan, ResultsError, ResultsHeader, ResultsReader, Shard, Tally};
-use crate::{Reason, text::one_line};
+use crate::plan::{Job, Plan, ResultsError, ResultsHeader, ResultsReader, Shard, Tally};
+use crate::{EntryId, Reason, ServerId, Target, text::one_line};
 
 /// Results for each transaction. They can be large, so few are held at once.
 const BATCH: usize = 16;
@@ -56,8 +56,8 @@ impl Store {
     /// Merges files that workers wrote for plans kept by [`Self::save_plan`].
     ///
     /// Only results that the plan assigned to the file's shard are taken. The order of the files
-    /// does not matter, and merging one again changes nothing.
-    pub fn merge(&self, paths: &[PathBuf]) -> Result<Merged> {
+    /// does not matter, and merging one again changes nothing. No result is dated after `now`.
+    pub fn merge(&self, paths: &[PathBuf], now: Timestamp) -> Result<Merged> {
         let mut merged = Merged::default();
         let mut by_plan = BTreeMap::<String, Vec<Input<'_>>>::new();
         for path in paths {
@@ -79,8 +79,9 @@ impl Store {
             }
         }
         plans.sort_by_key(|(plan, ..)| plan.started_at);
-        for (plan, hash, inputs) in plans {
-            self.merge_plan(&plan, &hash, inputs, &mut merged)?;
+        for (mut plan, hash, inputs) in plans {
+            self.use_stored_ids(&mut plan)?;
+            self.merge_plan(&plan, &hash, inputs, now, &mut merged)?;
         }
         Ok(merged)
     }
@@ -90,6 +91,7 @@ impl Store {
         plan: &Plan,
         hash: &str,
         mut inputs: Vec<Input<'_>>,
+        now: Timestamp,
         merged: &mut Merged,
     ) -> Result<()> {
         let mut known = self.merged_files(hash)?;
@@ -103,7 +105,7 @@ impl Store {
                 merged.repeated += 1;
                 continue;
             }
-            let lacking = self.merge_file(plan, &input, merged)?;
+            let lacking = self.merge_file(plan, &input, now, merged)?;
             let file = MergedFile { digest: input.digest, shard: input.header.shard, lacking };
             self.note_merged(hash, &file)?;
             known.push(file);
@@ -123,10 +125,17 @@ impl Store {
     }
 
     /// Returns how many of the shard's jobs got no result.
-    fn merge_file(&self, plan: &Plan, input: &Input<'_>, merged: &mut Merged) -> Result<u32> {
+    fn merge_file(
+        &self,
+        plan: &Plan,
+        input: &Input<'_>,
+        now: Timestamp,
+        merged: &mut Merged,
+    ) -> Result<u32> {
         let shard = input.header.shard;
         let mut waiting: HashMap<_, _> =
             plan.shard(shard).into_iter().map(|job| (job.id(), job)).collect();
+        let other_ids = other_ids(waiting.values().copied());
         let name = input.path.display();
         let opened = File::open(input.path).map_err(ResultsError::from);
         let mut reader = match opened.map(BufReader::new).and_then(ResultsReader::new) {
@@ -142,14 +151,17 @@ impl Store {
             && let Some(read) = reader.read().transpose()
         {
             let admitted = read.map_err(|why| why.to_string()).and_then(|mut result| {
-                let server = result.server.clone();
+                let server = other_ids.get(&result.server).unwrap_or(&result.server).clone();
+                (result.server, result.observed_at) = (server.clone(), result.observed_at.min(now));
+                let shown = || EntryId::from(&server).masked();
                 let Some(job) = waiting.get(&server).copied() else {
                     return Err(format!(
-                        "{server} is not in shard {shard}, or has a result already"
+                        "{} is not in shard {shard}, or has a result already",
+                        shown()
                     ));
                 };
                 job.admit(plan.started_at, &mut result)
-                    .map_err(|why| format!("{server}: {why}"))?;
+                    .map_err(|why| format!("{}: {why}", shown()))?;
                 Ok((job, result))
             });
             match admitted {
@@ -171,6 +183,19 @@ impl Store {
         self.record_jobs(plan, batch)?;
         Ok(waiting.len() as u32)
     }
+}
+
+/// What a worker may call the operator's addresses, if it or its plan is of the first release.
+fn other_ids<'plan>(jobs: impl Iterator<Item = &'plan Job>) -> HashMap<ServerId, ServerId> {
+    let (mut ids, mut own) = (HashMap::new(), Vec::new());
+    for job in jobs {
+        if let (Target::Url(url), false) = (&job.target, job.discovered) {
+            ids.extend([ServerId::unmasked(url), job.target.id()].map(|other| (other, job.id())));
+            own.push((job.id(), job.id()));
+        }
+    }
+    ids.extend(own);
+    ids
 }
 
 fn inspect(path: &Path) -> Result<Input<'_>, ResultsError> {

@@ -137,20 +137,26 @@ impl Store {
     /// Opens the store at `path`, creating it if need be and migrating an older format forward. It
     /// holds the operator's arguments, so other users lose their access to it.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_file(path, true)
+        Self::open_file(path, true)?.accept()
     }
 
     /// Like [`Self::open`], but refuses to start a new history.
     pub fn open_existing(path: &Path) -> Result<Self> {
+        Self::inspect(path)?.accept()
+    }
+
+    /// Opens an existing store for reading, so that a caller can decide whether to use it.
+    pub fn inspect(path: &Path) -> Result<Inspection> {
         Self::open_file(path, false)
     }
 
     /// An empty store that lasts until it is dropped.
     pub fn in_memory() -> Result<Self> {
-        Self::ready(Connection::open_in_memory()?, None)
+        Inspection { store: Self::migrated(Connection::open_in_memory()?, None)?, path: None }
+            .accept()
     }
 
-    fn open_file(path: &Path, may_create: bool) -> Result<Self> {
+    fn open_file(path: &Path, may_create: bool) -> Result<Inspection> {
         if !may_create && !path.exists() {
             return Err(StoreError::Missing(path.to_owned()));
         }
@@ -164,18 +170,18 @@ impl Store {
         if format::check(&db, path)? == 0 && !may_create {
             return Err(StoreError::Missing(path.to_owned()));
         }
-        // A group's access may be deliberate, as for backups.
-        private_file::restrict(path, 0o007).map_err(failed)?;
-        Self::ready(db, Some(lock))
+        Ok(Inspection { store: Self::migrated(db, Some(lock))?, path: Some(path.to_owned()) })
     }
 
-    fn ready(mut db: Connection, lock: Option<File>) -> Result<Self> {
+    /// Leaves the migration's transaction open.
+    fn migrated(db: Connection, lock: Option<File>) -> Result<Self> {
         // With a write-ahead log, a commit survives a kill without waiting for the disk.
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;",
         )?;
         db.set_prepared_statement_cache_capacity(100);
-        format::migrate(&mut db)?;
+        db.execute_batch("BEGIN")?;
+        format::migrate(&db)?;
         Ok(Self { db: Mutex::new(db), _lock: lock })
     }
 
@@ -191,6 +197,32 @@ impl Store {
         let value = job(&transaction)?;
         transaction.commit()?;
         Ok(value)
+    }
+}
+
+/// A store that can be read in the present format, but not written. If it is dropped, its file stays
+/// as it was.
+#[derive(Debug)]
+pub struct Inspection {
+    store: Store,
+    path: Option<PathBuf>,
+}
+
+impl Inspection {
+    /// The store, for reading.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Keeps any migration, and allows writing.
+    pub fn accept(self) -> Result<Store> {
+        self.store.read(|db| Ok(db.execute_batch("COMMIT")?))?;
+        if let Some(path) = self.path {
+            // A group's access may be deliberate, as for backups.
+            private_file::restrict(&path, 0o007)
+                .map_err(|source| StoreError::Create { path, source })?;
+        }
+        Ok(self.store)
     }
 }
 

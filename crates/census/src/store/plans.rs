@@ -97,8 +97,10 @@ impl Store {
     pub fn save_plan(&self, plan: &Plan) -> Result<()> {
         let (hash, day, body) = (plan.hash(), Day(plan.night()), compress(&plan.to_json())?);
         self.write(|db| {
+            // The last few stay longer, in case this one is misdated and will be forgotten.
             db.run(
-                "DELETE FROM plans WHERE hash = ? OR day < ? - ?",
+                "DELETE FROM plans WHERE hash = ?1 OR day < ?2 - ?3
+                 AND day NOT IN (SELECT DISTINCT day FROM plans ORDER BY day DESC LIMIT ?3)",
                 (&hash, day, KEEP_PLANS_DAYS),
             )?;
             db.run("DELETE FROM merged_files WHERE plan NOT IN (SELECT hash FROM plans)", [])?;
@@ -108,7 +110,9 @@ impl Store {
 
     pub(super) fn plan(&self, hash: &str) -> Result<Option<Plan>> {
         let body: Option<Vec<u8>> = self.read(|db| {
-            db.first("SELECT body FROM plans WHERE hash = ?", [hash], |row| row.get(0))
+            let sql = "SELECT body FROM plans
+                       WHERE hash = ? AND day >= (SELECT max(day) FROM plans) - ?";
+            db.first(sql, (hash, KEEP_PLANS_DAYS), |row| row.get(0))
         })?;
         body.map(|body| Plan::from_json(&decompress(&body)?).map_err(StoreError::damaged))
             .transpose()

@@ -226,3 +226,35 @@ fn a_long_text_shows_few_changes_word_by_word_and_very_many_as_one_rewrite() {
     assert_eq!([format!("{head}{removed}{tail}"), format!("{head}{added}{tail}")], [old, new]);
     assert_eq!((&**head, &**tail), ("Start. ", " tide49999 End."));
 }
+
+#[test]
+fn the_texts_of_one_list_share_the_work_that_is_allowed() {
+    let list = |word: &str| {
+        let text: String = (0..50).map(|n| format!("{word} tide{n} ")).collect();
+        let tool = |n| json!({"name": format!("t{n:04}"), "description": text});
+        serde_json::from_str(&json!((0..3000).map(tool).collect::<Vec<_>>()).to_string()).unwrap()
+    };
+    let diff = Diff::between(&list("high"), &list("low"));
+    assert_eq!([0, 2999].map(|at| diff.tools[at].description.len()), [150, 3]);
+}
+
+#[cfg(feature = "lock")]
+#[test]
+fn a_token_that_the_first_release_left_in_a_pin_is_no_change() {
+    use tooltally_census::Conditions;
+    use tooltally_census::lock::{Listed, LockFile};
+
+    let (tools, conditions) = (ToolSet::EMPTY, Conditions::default());
+    let listed = |server| Listed {
+        server,
+        version: None,
+        tools: &tools,
+        conditions: &conditions,
+        credentials: false,
+    };
+    let mut lock = LockFile::default();
+    lock.pin("a", &listed(Some("https://a.example/mcp?Zk39dkA83jfLq02mXy77=")));
+    assert!(lock.servers["a"].compare(&listed(Some("https://a.example/mcp"))).is_empty());
+    let moved = lock.servers["a"].compare(&listed(Some("https://b.example/mcp"))).conditions;
+    assert_eq!(moved, ["it was https://a.example/mcp, and is now https://b.example/mcp"]);
+}

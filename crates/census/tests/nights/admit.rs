@@ -37,7 +37,7 @@ fn the_hash_is_ours_and_text_times_and_nesting_are_bounded() {
         (json!(null), json!({"tools": {}}))
     );
 
-    for (claimed, kept) in [(at(-400), at(0)), (at(1), at(1)), (at(400), at(2))] {
+    for (claimed, kept) in [(at(-400), at(0)), (at(1), at(1)), (at(400), at(0))] {
         let mut dated = JobResult { observed_at: claimed, ..result(&job, listing(&[])) };
         job.admit(at(0), &mut dated).unwrap();
         assert_eq!(dated.observed_at, kept);

@@ -1,5 +1,5 @@
-use tooltally_census::store::Learned;
-use tooltally_census::{Listing, ListingSource, Measure, Reading, Signal, Source, utc_day};
+use tooltally_census::store::{Learned, Probed};
+use tooltally_census::{Family, Listing, ListingSource, Measure, Reading, Signal, Source, utc_day};
 
 use super::*;
 
@@ -30,4 +30,19 @@ fn forgetting_takes_later_figures_listings_and_bookmarks_back() {
         store.bookmark::<serde_json::Value>(&format!("crawl of day {day}")).unwrap().is_some()
     };
     assert_eq!([0, 400].map(is_kept), [true, false]);
+}
+
+#[test]
+fn a_failing_server_gets_its_last_list_back() {
+    let (store, server) = (Store::in_memory().unwrap(), id("npm:tides"));
+    let crashed = Observation::new(Reason::Crashed);
+    for (day, observation) in [(0, listing(&["high"])), (1, crashed), (400, listing(&["low"]))] {
+        let families = vec![Family::Nightly];
+        let probed = Probed { server: server.clone(), families, observed_at: at(day), observation };
+        store.record(store.begin_night(at(day), &[]).unwrap(), &[probed]).unwrap();
+    }
+    store.forget_after(utc_day(at(3))).unwrap();
+    let latest = store.latest(&server).unwrap().unwrap();
+    assert_eq!(latest.attempt().observation.reason, Reason::Crashed);
+    assert_eq!(store.tool_list(latest.listed().unwrap().tools.unwrap()).unwrap(), tools(&["high"]));
 }

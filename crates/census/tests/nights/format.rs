@@ -54,3 +54,13 @@ fn a_sighting_of_format_1_is_given_the_night_that_had_begun() {
     assert_eq!(seen.observed_at.to_string(), "2027-01-02T01:00:00Z");
     assert_eq!(seen.nights.start().to_string(), "2027-01-01");
 }
+
+#[test]
+fn an_inspection_leaves_a_store_of_format_1_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("census.db");
+    crate::kept::unpack("format1.db.gz".as_ref(), &path);
+    let before = fs::read(&path).unwrap();
+    assert!(Store::inspect(&path).unwrap().store().latest_day().unwrap().is_some());
+    assert!(fs::read(&path).unwrap() == before);
+}

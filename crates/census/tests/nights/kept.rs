@@ -92,7 +92,7 @@ fn record_nights(store: &Store, folder: &Path) {
         for job in plan.shard(shard) {
             out.write(&result(job, seen(job, day))).unwrap();
         }
-        assert_eq!(store.merge(&[file]).unwrap().refusals, [""; 0]);
+        assert_eq!(store.merge(&[file], Timestamp::MAX).unwrap().refusals, [""; 0]);
         if day == 0 {
             publish(store, 0, folder);
         }

@@ -274,6 +274,24 @@ fn a_void_night_takes_what_it_saw_after_midnight_with_it() {
 }
 
 #[test]
+fn a_list_is_dated_by_the_first_night_that_is_not_void() {
+    let (mut tally, url) = (Tally::new(), "https://tides.example/mcp");
+    for (day, tool) in (1..).zip(["high", "low", "low", "low", "high"]) {
+        tally.night(&format!("01-0{day}"), [(url, listed("", "", &[tool]))]);
+    }
+    for (days, expected) in [(&[2][..], "1 3 5"), (&[2, 4], "1 3 5"), (&[2, 3], "1 4 5")] {
+        let void = |&day: &i8| Correction {
+            void: Some(DayRange { from: date(2027, 1, day), to: date(2027, 1, day) }),
+            ..Correction::new(url.parse().unwrap(), "Our mistake.")
+        };
+        tally.options.corrections = days.iter().map(void).collect();
+        tally.publish("01-05");
+        let seen = tally.columns("tool-history/2027-01.csv", "observed_at");
+        assert_eq!(Vec::from_iter(seen.lines().map(|at| &at[9..10])).join(" "), expected);
+    }
+}
+
+#[test]
 fn entries_are_counted_from_the_day_on_which_they_first_appear() {
     let mut tally = Tally::with_two_nights();
     tally.night("02-03", [("npm:new", listed("1.0.0", "02-02", &["a"]))]);

@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let settings = args.dir.settings()?;
     let keeps_history = !args.no_publish && !args.history.replace_history;
     let store = args.dir.open(&settings, Intent { keeps_history, ..Intent::default() })?;
-    let Merged { tally, files, repeated, refusals, shortfalls } = store.merge(&args.files)?;
+    let Merged { tally, files, repeated, refusals, shortfalls } = store.merge(&args.files, now)?;
     if files + repeated == 0 {
         bail!("no file could be merged:\n  {}", refusals.join("\n  "));
     }

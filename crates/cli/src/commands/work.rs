@@ -54,6 +54,9 @@ pub async fn run(args: Args) -> Result<Answer> {
         Err(error) => bail!("{name} {error}; choose another --out"),
         Ok(opened) => opened,
     };
+    if resumed.replaced_another_plan {
+        output::note(format_args!("replacing {name}, which held the results of another plan"));
+    }
     if resumed.bad_lines > 0 {
         let lines = counted(resumed.bad_lines, "line");
         output::warning(format_args!(

@@ -121,6 +121,17 @@ impl Selection {
     }
 }
 
+/// The env files that this project's own entries name. They are private, whatever is being probed.
+pub fn project_env_files() -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for file in files::named_or_found(&[]).unwrap_or_default() {
+        let entries = read(&file, true).into_iter().flat_map(|config| config.entries);
+        let servers = entries.flat_map(|entry| entry.server);
+        found.extend(servers.flat_map(|server| plan::env_files(&server, &file.workspace)));
+    }
+    found
+}
+
 /// With `real`, references to variables get their values from our environment.
 fn read(file: &ConfigFile, real: bool) -> Result<client_config::ClientConfig> {
     let (home, environment) = (std::env::home_dir(), |name: &str| std::env::var(name).ok());

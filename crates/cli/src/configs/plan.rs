@@ -132,6 +132,9 @@ fn of_server(server: Server, workspace: &Path) -> Plan {
                 }
                 _ => arg,
             };
+            for value in env.values_mut().filter(|value| value.starts_with('.')) {
+                *value = anchored(std::mem::take(value));
+            }
             let extras = (!package.extras.is_empty())
                 .then(|| format!("{}[{}]", package.id.name(), package.extras.join(",")));
             let is_python = package.id.registry() == Registry::Pypi;

@@ -122,7 +122,7 @@ impl Withheld {
         let recurs = match control {
             // A server for which a setting is optional may refuse a made-up one.
             Some(control) if is_better(&control, &seen) => return control,
-            Some(control) => (control.reason, &control.detail) == (seen.reason, &seen.detail),
+            Some(control) => control.reason == seen.reason && wording(&control).eq(wording(&seen)),
             None => false,
         };
         let could_be_a_value =
@@ -139,4 +139,10 @@ impl Withheld {
 fn is_better(control: &Observation, seen: &Observation) -> bool {
     let has_tools = control.unaided_tools().is_some_and(|tools| !tools.is_empty());
     control.outcome().answered() && (has_tools || !seen.outcome().answered())
+}
+
+/// The words of a failure's cause, without times and ids, which differ from start to start.
+fn wording(seen: &Observation) -> impl Iterator<Item = &str> {
+    let words = seen.detail.iter().flat_map(|detail| detail.split_whitespace());
+    words.filter(|word| !word.contains(char::is_numeric))
 }

@@ -6,11 +6,13 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::configs::write_config;
-use crate::support::Project;
 use crate::support::npm_registry::SERVER_JS;
+use crate::support::{Project, Run};
 use crate::{assert_reason, listing, probe, tool_names};
 
-const PRIVATE: [&str; 14] = [
+const PRIVATE: [&str; 16] = [
+    ".mcp.json.bak",
+    "keys/id_rsa_work",
     ".env.local",
     ".envrc",
     ".dev.vars",
@@ -50,6 +52,9 @@ fn credentials_are_hidden_at_any_depth(sandbox: &str) {
     write_config(&project, json!({"ours": entry}));
     assert_eq!(readable(&project, &["--sandbox", sandbox]), PUBLIC);
     assert_eq!(readable(&project, &["--sandbox", "none"]).len(), PRIVATE.len() + PUBLIC.len());
+
+    let typed = ["--sandbox", sandbox, "--", "node", "main.cjs"];
+    assert_eq!(readable(&project, &typed), PUBLIC);
 
     symlink(project.path(""), project.path("../alias")).unwrap();
     let allowed = ["--sandbox", sandbox, "--allow-read", "server/.env", "--allow-read", "../alias"];
@@ -101,7 +106,30 @@ fn only_its_own_processes_are_shown(sandbox: &str) -> Vec<String> {
     seen
 }
 
+fn a_server_that_loads_an_env_file_if_there_is_one_works(sandbox: &str) {
+    let project = Project::new();
+    project.write("server.cjs", SERVER_JS);
+    project.write("server/.env", "A=1");
+    let load = "const fs = require('fs'), file = __dirname + '/server/.env';";
+    let names = "['none', `read:${fs.existsSync(file) ? fs.readFileSync(file) : ''}`]";
+    project.write("main.cjs", listing(load, names));
+    assert_eq!(readable(&project, &["--sandbox", sandbox, "--", "node", "main.cjs"]), ["read:"]);
+}
+
+#[test]
+fn a_plan_is_hidden_whatever_its_name() {
+    let project = Project::new();
+    project.write("server.cjs", SERVER_JS);
+    project.write("main.cjs", reader(&project, &["tonight.json", "other.json"]));
+    project.write("tally/tooltally.toml", "[[server]]\nid = 'npm:tides'\nargs = ['s3cret']");
+    let mut plan = project.command(&["plan", "--out", "tonight.json"]);
+    std::fs::remove_file(project.path("tonight.json")).unwrap();
+    Run::of(plan.env("TOOLTALLY_NOW", "2027-01-02T03:00:00Z")).expect_code(0);
+    assert_eq!(readable(&project, &["--", "node", "main.cjs"]), ["other.json"]);
+}
+
 fn holds(sandbox: &str) {
+    a_server_that_loads_an_env_file_if_there_is_one_works(sandbox);
     credentials_are_hidden_at_any_depth(sandbox);
     a_program_elsewhere_shows_only_itself(sandbox);
     assert_eq!(only_its_own_processes_are_shown(sandbox), ["false", "true false"]);
@@ -124,7 +152,8 @@ fn a_server_that_needs_a_hidden_file_is_not_blamed() {
     let project = Project::new();
     project.write("server.cjs", SERVER_JS);
     let file = project.write("server/.env", "A=1").display().to_string();
-    project.write("main.cjs", listing(&format!("require('fs').readFileSync({file:?});"), "['a']"));
+    let load = format!("require('fs').readFileSync({file:?}, 'utf8').split('=')[1].trim();");
+    project.write("main.cjs", listing(&load, "['a']"));
     let row = probe(&project, &["--", "node", "main.cjs"]);
     assert_reason(&row, "sandbox_refused");
     assert_eq!(row["hint"], format!("let it read that path with `--allow-read {file}`"));

@@ -188,6 +188,7 @@ fn a_crash_is_put_down_to_a_placeholder_only_when_one_may_have_caused_it() {
     for (script, env, reason) in [
         ("throw new Error('out of tides');", json!({"LEVEL": "debug"}), "crashed"),
         ("throw new Error('out of tides');", json!({"API_KEY": "swordfish"}), "crashed"),
+        ("throw new Error(`at ${Date.now()}`);", json!({"API_KEY": "swordfish"}), "crashed"),
         ("if (process.env.API_KEY) undefinedName();", json!({"API_KEY": "swordfish"}), "crashed"),
         ("JSON.parse(process.env.OPTIONS);", json!({"OPTIONS": "${OPTIONS}"}), "needs_setting"),
         (decodes, json!({"SIGNING_KEY": "swordfish"}), "needs_setting"),

@@ -43,7 +43,7 @@ fn a_night_before_the_latest_is_refused_and_late_files_are_still_merged() {
 
     let said = refused(&project, "2027-01-03", &[&["plan", "--out", "plan.json"], RUN]);
     assert!(said.contains("`tooltally forget --after 2027-01-03`"), "{said}");
-    assert!(!project.path("plan.json").exists());
+    assert!(said.contains("remove 1 of its 3 nights") && !project.path("plan.json").exists());
     at(&project, "2027-01-05", &["merge", "late.jsonl"]).expect_code(0);
     assert_eq!(outcomes(&project).len(), 4);
 }

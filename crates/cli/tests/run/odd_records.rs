@@ -76,7 +76,8 @@ fn one_listing_cannot_fill_a_night() {
         (0..5000).map(|n| json!({"url": format!("https://r{n}.example/mcp")})).collect();
     let packages: Vec<_> =
         (0..5000).map(|n| json!({"registryType": "npm", "identifier": format!("p{n}")})).collect();
-    let page = json!({"servers": [{"server": {"name": "a.b/many", "remotes": remotes, "packages": packages}}]});
+    let listing = |name, from| json!({"server": {"name": name, "remotes": remotes[from..], "packages": packages}});
+    let page = json!({"servers": [listing("a.b/many", 0), listing("a.b/the-same", 2500)]});
     let registry = serve(move |_: &Request| ResponseTemplate::new(200).set_body_json(&page));
     let project = project();
     let settings =

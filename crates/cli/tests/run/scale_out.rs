@@ -173,10 +173,14 @@ fn a_worker_never_loses_the_results_in_its_file() {
     let merged = project.run(&["merge", "0.jsonl"]).expect_code(0);
     assert!(merged.stdout.starts_with("3 servers: 3 worked\n"), "{merged}");
 
-    let damaged = whole.replacen("shard", "sh\"rd", 1);
-    project.write("0.jsonl", &damaged);
-    project.run(&["work", "plan.json", "--out", "0.jsonl"]).expect_code(2);
-    assert_eq!(project.read("0.jsonl"), damaged);
+    for (right, wrong) in
+        [("shard", "sh\"rd"), (r#""plan":""#, r#""plan":"Z"#), (":1,", ":7,"), ("\n", "\r")]
+    {
+        let damaged = whole.replace(right, wrong);
+        project.write("0.jsonl", &damaged);
+        project.run(&["work", "plan.json", "--out", "0.jsonl"]).expect_code(2);
+        assert_eq!(project.read("0.jsonl"), damaged);
+    }
 }
 
 #[test]

@@ -218,6 +218,16 @@ impl Launcher {
             let install = server.install_folder();
             let mut seen =
                 attempt::run(sandbox, &job, &self.config.options, install.as_deref()).await;
+            // Many servers load an env file if there is one, and do without it otherwise.
+            if stumbled_on_a_hidden_file(&seen, &job) {
+                job.hidden_look_empty = true;
+                let again =
+                    attempt::run(sandbox, &job, &self.config.options, install.as_deref()).await;
+                if again.outcome() == Outcome::Worked {
+                    seen = again;
+                    seen.warnings.push("it read a private file, which was shown as empty".into());
+                }
+            }
             seen.evidence.program = Some(guess.program.clone());
             if seen.outcome().answered() || !server.repair(&mut seen).await {
                 let variables = env.into_keys().collect();
@@ -238,6 +248,12 @@ impl Launcher {
         job.hidden.retain(|path| !named.contains(path));
         Ok(())
     }
+}
+
+fn stumbled_on_a_hidden_file(seen: &Observation, job: &Job) -> bool {
+    let mut names = job.hidden.iter().filter_map(|path| path.file_name()?.to_str());
+    matches!(seen.reason, Reason::SandboxRefused | Reason::ListFailed)
+        && names.any(|name| seen.evidence.stderr.contains(name))
 }
 
 fn has_tools(seen: &Observation) -> bool {

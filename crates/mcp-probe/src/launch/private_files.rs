@@ -1,11 +1,14 @@
 //! Finds the files that hold credentials, at any depth of the folders that a server may read.
 
 use std::collections::HashMap;
+use std::fs::{DirEntry, File};
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::OnceCell;
-use tooltally_census::is_private_file;
+use tooltally_census::{begins_a_private_file, is_private_file};
 
 /// Folders with very many entries, none of them a project's file.
 const NOT_SEARCHED: [&str; 4] = [".git/objects", "/dev", "/proc", "/sys"];
@@ -63,10 +66,23 @@ fn search_below(root: PathBuf) -> Vec<PathBuf> {
                 found.extend(real);
             } else if kind.is_dir() {
                 folders.push(entry.path());
+            } else if kind.is_file() && is_a_plan_or_results(&folder, &entry) {
+                found.push(entry.path());
             }
         }
     }
     found
+}
+
+/// Only files that may be ours are opened: JSON that its owner alone can read.
+fn is_a_plan_or_results(folder: &Path, entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    let mut head = [0; 32];
+    Path::new(&name).extension().is_some_and(|kind| kind == "json" || kind == "jsonl")
+        && !folder.iter().any(|part| part == "node_modules")
+        && entry.metadata().is_ok_and(|file| file.mode() & 0o077 == 0)
+        && File::open(entry.path()).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && begins_a_private_file(&head)
 }
 
 /// What a link with a private name leads to, unless hiding that would hide more than credentials.

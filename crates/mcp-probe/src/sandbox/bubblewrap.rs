@@ -66,9 +66,15 @@ pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
     if hides_with_landlock(orders) {
         hidden.clear();
     }
+    // A device cannot be opened through a mount of bwrap's.
+    let mut cover = PathBuf::from("/dev/null");
+    if orders.job.hidden_look_empty {
+        cover = orders.scratch_root.join("empty");
+        fs::write(&cover, "")?;
+    }
     for path in mounts(hidden.iter().map(PathBuf::as_path)) {
         if !path.is_dir() {
-            bwrap.args(["--ro-bind", "/dev/null"]).arg(path);
+            bwrap.arg("--ro-bind").arg(&cover).arg(path);
             continue;
         }
         bwrap.arg("--tmpfs").arg(&path);

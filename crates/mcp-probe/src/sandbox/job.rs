@@ -42,6 +42,8 @@ pub(crate) struct Job {
     /// The real paths of what stays unreadable although it lies inside something readable.
     #[serde(skip)]
     pub hidden: Vec<PathBuf>,
+    /// Whether a hidden file opens as an empty one, where the sandbox can do that.
+    pub hidden_look_empty: bool,
     /// Folders that it expects to exist, but may not look into.
     pub stand_ins: Vec<PathBuf>,
     pub network: bool,

@@ -8,11 +8,14 @@
 //! So a seccomp filter reports each opening of a file to the supervisor. It opens the job's own
 //! status files on the job's behalf, and leaves every other path to the kernel, and thus to
 //! Landlock. A job that changes a path after it was read gains nothing.
+//!
+//! The same means lets a hidden file open as an empty one.
 #![expect(
     unsafe_code,
     reason = "no maintained crate wraps seccomp's notifications without a C library"
 )]
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
@@ -24,6 +27,7 @@ use std::thread;
 use libc::{c_long, seccomp_notif, seccomp_notif_addfd, seccomp_notif_resp, sock_filter};
 use rustix::fs::{Mode, OFlags};
 
+use super::job::Job;
 use super::usage::descendants;
 
 /// The plain files of a process's folder that runtimes read.
@@ -53,7 +57,8 @@ pub(super) fn readable_by(pid: u32) -> Vec<PathBuf> {
 }
 
 /// Starts the job, and serves its requests for as long as this process lives.
-pub(super) fn spawn(mut command: Command) -> io::Result<Child> {
+pub(super) fn spawn(mut command: Command, job: &Job) -> io::Result<Child> {
+    let blank: HashSet<_> = job.hidden.iter().filter(|_| job.hidden_look_empty).cloned().collect();
     let (started, child) = mpsc::channel();
     let (listening, listener) = mpsc::channel();
     // A filter holds for the thread that installs it and for that thread's children.
@@ -67,7 +72,8 @@ pub(super) fn spawn(mut command: Command) -> io::Result<Child> {
             thread::park();
         }
     })?;
-    thread::Builder::new().spawn(move || listener.recv().map(|listener| serve(&listener)))?;
+    thread::Builder::new()
+        .spawn(move || listener.recv().map(|listener| serve(&listener, &blank)))?;
     let child = child.recv().map_err(io::Error::other)??;
     // The kernel makes these anew when it has dropped them from its cache, and Landlock's rules
     // would not cover the new ones.
@@ -112,7 +118,7 @@ fn filter() -> Vec<sock_filter> {
     filter
 }
 
-fn serve(listener: &OwnedFd) {
+fn serve(listener: &OwnedFd, blank: &HashSet<PathBuf>) {
     let fd = listener.as_raw_fd();
     // SAFETY: this request takes its flags by value. Kernels before 6.6 refuse it, and are slower.
     unsafe { libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
@@ -127,7 +133,8 @@ fn serve(listener: &OwnedFd) {
                 _ => return,
             }
         }
-        let given = own_status_file(&request).and_then(|file| give(listener, &request, &file));
+        let file = own_status_file(&request).or_else(|| empty_file(&request, blank));
+        let given = file.and_then(|file| give(listener, &request, &file));
         let response = seccomp_notif_resp {
             id: request.id,
             val: given.unwrap_or_default(),
@@ -156,10 +163,8 @@ fn give(listener: &OwnedFd, request: &seccomp_notif, file: &File) -> Option<i64>
 
 /// Opens the file that a call asks for, if it tells of one of the job's own processes.
 fn own_status_file(request: &seccomp_notif) -> Option<File> {
-    let (_, position, _) =
-        OPENING_CALLS.iter().find(|(call, ..)| *call == c_long::from(request.data.nr))?;
     let mut bytes = [0; MAX_PATH_BYTES];
-    let path = read_text(request.pid, request.data.args[*position], &mut bytes)?;
+    let path = path_of(request, &mut bytes)?;
     let path = if path == "/proc/mounts" { "self/mounts" } else { path.strip_prefix("/proc/")? };
     let (process, file) = path.split_once('/')?;
     let name = match file.split('/').collect::<Vec<_>>()[..] {
@@ -174,6 +179,22 @@ fn own_status_file(request: &seccomp_notif) -> Option<File> {
         other => other.parse().ok().filter(|&pid| is_in_the_job(pid))?,
     };
     File::open(format!("/proc/{pid}/{file}")).ok()
+}
+
+/// Opens an empty file, if a call asks for one of those that should look `blank`.
+fn empty_file(request: &seccomp_notif, blank: &HashSet<PathBuf>) -> Option<File> {
+    if blank.is_empty() {
+        return None;
+    }
+    let mut bytes = [0; libc::PATH_MAX as usize];
+    let path = Path::new(&format!("/proc/{}/cwd", request.pid)).join(path_of(request, &mut bytes)?);
+    blank.contains(&path.canonicalize().ok()?).then(|| File::open("/dev/null").ok())?
+}
+
+fn path_of<'a>(request: &seccomp_notif, buffer: &'a mut [u8]) -> Option<&'a str> {
+    let (_, position, _) =
+        OPENING_CALLS.iter().find(|(call, ..)| *call == c_long::from(request.data.nr))?;
+    read_text(request.pid, request.data.args[*position], buffer)
 }
 
 fn is_in_the_job(pid: u32) -> bool {

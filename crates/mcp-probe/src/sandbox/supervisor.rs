@@ -49,7 +49,7 @@ fn supervise(orders: &Orders) -> Result<u8, Refusal> {
     let program = PathBuf::from(command.get_program());
     let child = match orders.kind {
         #[cfg(target_os = "linux")]
-        SandboxKind::Landlock => super::proc_files::spawn(command),
+        SandboxKind::Landlock => super::proc_files::spawn(command, &orders.job),
         _ => command.spawn(),
     };
     let child = child.map_err(|error| Refusal::not_started(&program, &error))?;

@@ -84,7 +84,8 @@ pub fn run(args: Args) -> Result<Answer> {
         return Ok(Answer::Yes);
     }
     ensure!(!subjects.is_empty(), "there is nothing to probe");
-    let prober = Prober::new(Choices { private: loaded.private, ..args.flags.choices() })?;
+    let private = [loaded.private, configs::project_env_files()].concat();
+    let prober = Prober::new(Choices { private, ..args.flags.choices() })?;
     super::block_on_this_thread(probe_all(&prober, &subjects, args.json, args.tokens || !args.json))
 }
 
