@@ -3,6 +3,7 @@
 //! A package can name any URL as a dependency, and both would fetch it with our access to the local
 //! network. They may reach the user's registries, and public addresses over HTTPS.
 
+use std::collections::HashMap;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,6 +14,7 @@ use tokio::io::{
     AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_bidirectional_with_sizes,
 };
 use tokio::net::{TcpListener, TcpStream, lookup_host};
+use tokio::sync::OnceCell;
 use tokio::task::{JoinHandle, JoinSet};
 use tooltally_census::Reason;
 use url::{Position, Url};
@@ -40,6 +42,7 @@ struct Rules {
     registries: Vec<String>,
     /// The user's own proxies.
     upstream: Matcher,
+    resolved: Mutex<HashMap<String, Arc<OnceCell<Vec<SocketAddr>>>>>,
     first_refusal: Mutex<Option<Failure>>,
 }
 
@@ -63,6 +66,7 @@ impl EgressProxy {
             authorization: format!("Basic {}", BASE64_STANDARD.encode(&login)),
             registries: settings.registries().chain(also).map(|url| authority(&url)).collect(),
             upstream: upstream(settings),
+            resolved: Mutex::default(),
             first_refusal: Mutex::default(),
         });
         let url = format!("http://{login}@{}", listener.local_addr()?);
@@ -151,14 +155,10 @@ impl Rules {
         url: &Url,
         proxy: Option<&Intercept>,
     ) -> Result<Vec<SocketAddr>, Failure> {
-        let resolve = async |authority: String| {
-            let found = lookup_host(authority).await;
-            found.map(Iterator::collect::<Vec<_>>).unwrap_or_default()
-        };
         let is_registry = self.registries.contains(&authority(url));
         let mut addresses = Vec::new();
         if url.scheme() == "https" && !is_registry || is_registry && proxy.is_none() {
-            addresses = resolve(authority(url)).await;
+            addresses = self.resolve(authority(url)).await;
         }
         let is_open = !addresses.is_empty() && addresses.iter().all(|at| is_public(at.ip()));
         if !is_registry && !is_open {
@@ -172,12 +172,17 @@ impl Rules {
                 "installs can go through an http:// proxy only, unless the network is allowed";
             return Err(Failure::new(Reason::NeedsNetwork, detail));
         }
-        Ok(resolve(format!(
-            "{}:{}",
-            proxy.host().unwrap_or_default(),
-            proxy.port_u16().unwrap_or(80)
-        ))
-        .await)
+        let (host, port) = (proxy.host().unwrap_or_default(), proxy.port_u16().unwrap_or(80));
+        Ok(self.resolve(format!("{host}:{port}")).await)
+    }
+
+    /// Looks a name up once. bun opens 64 connections together, and a resolver that drops some of
+    /// so many queries costs five seconds each time.
+    async fn resolve(&self, authority: String) -> Vec<SocketAddr> {
+        let names = || self.resolved.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = Arc::clone(names().entry(authority.clone()).or_default());
+        let look_up = async || lookup_host(authority).await.map(Iterator::collect);
+        known.get_or_try_init(look_up).await.cloned().unwrap_or_default()
     }
 
     async fn read_head(&self, client: &mut BufReader<TcpStream>) -> io::Result<Head> {
