@@ -25,6 +25,7 @@ mod outcome;
 pub mod plan;
 #[cfg(any(feature = "catalogue", feature = "store"))]
 mod private_file;
+mod probe_settings;
 mod product;
 #[cfg(feature = "readers")]
 pub mod readers;
@@ -58,6 +59,7 @@ pub use observation::{
     Conditions, Evidence, Handshake, ListResult, ListResults, Observation, Timings, Transport,
 };
 pub use outcome::{Outcome, Reason};
+pub use probe_settings::ProbeSettings;
 pub use product::{FactKind, Library, Product, ProductFact};
 pub use reading::{
     ConfigCoverage, ConfigUse, Incident, Measure, PackageFacts, Point, Reading, ReadingState,

@@ -16,6 +16,8 @@ pub mod install;
 pub mod launch;
 #[cfg(feature = "stdio")]
 pub mod placeholder;
+#[cfg(feature = "install")]
+mod prober;
 #[cfg(any(feature = "http", feature = "stdio"))]
 pub mod protocol;
 #[cfg(feature = "registry")]
@@ -29,6 +31,8 @@ pub mod source;
 
 #[cfg(any(feature = "source", feature = "stdio"))]
 pub use helper::Helper;
+#[cfg(feature = "install")]
+pub use prober::{Prober, ProberOptions, Request};
 #[cfg(any(feature = "http", feature = "stdio"))]
 pub use protocol::{Excerpt, Options, Revision};
-pub use tooltally_census::{Observation, Outcome, Reason};
+pub use tooltally_census::{Observation, Outcome, ProbeSettings, Reason, Target};

@@ -23,7 +23,7 @@ mod schedule;
 mod shard;
 mod tally;
 
-use std::{fmt, num::NonZeroUsize, time::Duration};
+use std::fmt;
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,7 @@ pub use schedule::{Candidate, is_sweep_day};
 pub use shard::{Shard, ShardError};
 pub use tally::Tally;
 
+pub use crate::ProbeSettings;
 use crate::{Family, Observation, Outcome, Reason, Registry, RosterPlace, ServerId, Setup, Target};
 use crate::{masks, utc_day};
 
@@ -60,36 +61,6 @@ pub struct Plan {
     pub jobs: Vec<Job>,
     /// A sample of all the census's remote servers, for a [`RollCall`].
     pub witnesses: Vec<Job>,
-}
-
-/// The settings that a worker needs.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ProbeSettings {
-    /// The deadline for a handshake.
-    pub timeout: Duration,
-    /// Whether a started package may reach the network.
-    pub network: bool,
-    /// Whether discovered addresses may be loopback or private.
-    pub allow_private: bool,
-    /// The size of the install cache, in bytes.
-    pub cache_limit: u64,
-    /// How many packages to run at once, if not the machine's default.
-    pub jobs: Option<NonZeroUsize>,
-    /// The operator's address, for `User-Agent`.
-    pub contact: Option<String>,
-}
-
-impl Default for ProbeSettings {
-    fn default() -> Self {
-        Self {
-            timeout: Duration::from_secs(20),
-            network: false,
-            allow_private: false,
-            cache_limit: 10_000_000_000,
-            jobs: None,
-            contact: None,
-        }
-    }
 }
 
 /// One server to probe.

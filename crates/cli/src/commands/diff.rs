@@ -8,9 +8,10 @@ use serde::Serialize;
 use tooltally_census::diff::Diff;
 use tooltally_census::drift::read_tool_list;
 use tooltally_census::{Conditions, Target, ToolSet};
+use tooltally_mcp_probe::Prober;
 
 use crate::changes::{self, Changes, Format};
-use crate::probing::{Flags, Prober, Subject, trouble, whole_list};
+use crate::probing::{Flags, Subject, trouble, whole_list};
 use crate::{Answer, input, output};
 
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ struct Line<'a> {
 
 pub fn run(Args { old, new, format, flags }: Args) -> Result<Answer> {
     std::thread::spawn(tooltally_scoring::rules::preload);
-    let prober = Prober::new(flags.choices())?;
+    let prober = flags.prober(Vec::new())?;
     let both = async { tokio::try_join!(side(&prober, &old), side(&prober, &new)) };
     let (old, new) = super::block_on_this_thread(both)?;
     if old.conditions.as_ref().zip(new.conditions.as_ref()).is_some_and(|(old, new)| old != new) {
@@ -80,7 +81,7 @@ async fn side(prober: &Prober, named: &str) -> Result<Side> {
         return Ok(Side { label, tools, conditions: None });
     }
     let subject = Subject::from(named.parse::<Target>()?);
-    let seen = prober.probe(&subject).await;
+    let seen = subject.probe(prober).await;
     let label = seen
         .version
         .iter()

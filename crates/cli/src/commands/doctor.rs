@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use tooltally_mcp_probe::Prober;
 use tooltally_mcp_probe::install::Program;
 use tooltally_mcp_probe::registry::RegistryError;
 use tooltally_mcp_probe::sandbox::{Sandbox, SandboxKind};
@@ -9,7 +10,7 @@ use tooltally_signals::{Problem, online::Check};
 use url::Url;
 
 use crate::census_dir::CensusDir;
-use crate::probing::{self, Choices, Prober};
+use crate::probing;
 use crate::settings::Settings;
 use crate::stages::online;
 use crate::{Answer, output};
@@ -57,12 +58,12 @@ impl Finding {
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let prober = Prober::new(Choices::default())?;
+    let prober = Prober::new(probing::options()?);
     let (programs, sandboxes, npm, python) = tokio::join!(
         prober.installer().programs(),
         sandboxes(),
-        prober.npm().settings(),
-        prober.python().addresses()
+        prober.installer().npm().settings(),
+        prober.installer().python_index().addresses()
     );
     let mut findings: Vec<_> = programs.into_iter().map(program).chain(sandboxes?).collect();
     findings.extend([

@@ -5,10 +5,11 @@ use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use tooltally_census::text::one_line;
 use tooltally_census::{PackageId, Registry, ServerId, SourceList, SourceTool, Target};
+use tooltally_mcp_probe::Prober;
 use tooltally_mcp_probe::registry::{NpmRegistry, RegistryError};
 use tooltally_mcp_probe::source::{SourceError, SourceReader};
 
-use crate::probing::{self, Choices, Prober};
+use crate::probing;
 use crate::{Answer, output};
 
 const DOWNLOADS_AT_ONCE: usize = 8;
@@ -57,7 +58,7 @@ pub fn run(args: Args) -> Result<Answer> {
         ),
     });
     let packages = packages.collect::<Result<Vec<_>>>()?;
-    let reader = reader(Prober::new(Choices::default())?.npm().clone())?;
+    let reader = reader(Prober::new(probing::options()?).installer().npm().clone())?;
     super::block_on_this_thread(read_all(&reader, packages, args.json))
 }
 

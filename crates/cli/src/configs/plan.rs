@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use tooltally_census::client_config::{self, EntryError, Server};
 use tooltally_census::launch::{Command, Launch};
 use tooltally_census::{Observation, Reason, Registry, Secrets, Target};
+use tooltally_mcp_probe::Request;
 use tooltally_mcp_probe::http::Remote;
 use tooltally_mcp_probe::launch::{LocalCommand, Start};
 use tooltally_mcp_probe::placeholder::fill_references;
@@ -109,7 +110,7 @@ fn of_server(server: Server, workspace: &Path) -> Plan {
             "it is a container image, which tooltally does not start".into(),
         ),
         (Launch::Remote { url, headers, .. }, Some(Target::Url(parsed))) if !is_unknown(&url) => {
-            Plan::Remote(Remote { headers, ..Remote::typed(parsed) })
+            Plan::Probe(Request::Remote(Remote { headers, ..Remote::typed(parsed) }))
         }
         (Launch::Remote { .. }, _) if unresolved.is_empty() => {
             settled(Reason::NoStartCommand, EntryError::NotHttp.to_string())
@@ -120,10 +121,10 @@ fn of_server(server: Server, workspace: &Path) -> Plan {
         (Launch::Local { program, .. }, _) if is_unknown(&program) => {
             settled(Reason::NeedsVariable, format!("its command needs {}", unresolved.join(", ")))
         }
-        (Launch::Local { program, args }, _) => Plan::Command {
+        (Launch::Local { program, args }, _) => Plan::Probe(Request::Command {
             command: LocalCommand { program, folder, project: workspace.to_owned() },
             start: Box::new(Start { args, env, ..Start::default() }),
-        },
+        }),
         (Launch::Package(package), _) => {
             // It starts in an empty folder, where a relative path would lead nowhere.
             let anchored = |arg: String| match folder.join(&arg) {
@@ -145,7 +146,8 @@ fn of_server(server: Server, workspace: &Path) -> Plan {
                 beside: extras.into_iter().chain(package.with).filter(|_| is_python).collect(),
                 ..Start::default()
             };
-            Plan::Package { id: package.id, version: package.version, start: Box::new(start) }
+            let (id, version) = (package.id, package.version);
+            Plan::Probe(Request::Package { id, version, start: Box::new(start) })
         }
     }
 }

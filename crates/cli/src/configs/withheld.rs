@@ -3,9 +3,8 @@
 use tooltally_census::client_config::Server;
 use tooltally_census::launch::Launch;
 use tooltally_census::{Observation, Reason, ToolSet, holds_a_credential};
+use tooltally_mcp_probe::Request;
 use tooltally_mcp_probe::placeholder::{self, changes_what_runs, fill_references, value_for};
-
-use crate::probing::Plan;
 
 /// How what a server was given differs from what its client would give it.
 #[derive(Default)]
@@ -98,22 +97,22 @@ impl Withheld {
     }
 
     /// The same start without the placeholders, if they may be why it gave no tools.
-    pub fn control(&self, plan: &Plan, seen: &Observation) -> Option<Plan> {
+    pub fn control(&self, request: &Request, seen: &Observation) -> Option<Request> {
         let is_in_doubt = match seen.reason {
             Reason::NeedsCredentials | Reason::HandshakeRefused | Reason::HttpStatus => true,
             Reason::Crashed => !placeholder::is_a_fault_in_code(seen),
             Reason::Listed => seen.tools.as_ref().is_some_and(ToolSet::is_empty),
             _ => false,
         };
-        let mut plan = (is_in_doubt && !self.placeholders.is_empty()).then(|| plan.clone())?;
-        match &mut plan {
-            Plan::Package { start, .. } | Plan::Command { start, .. } => {
+        let mut request =
+            (is_in_doubt && !self.placeholders.is_empty()).then(|| request.clone())?;
+        match &mut request {
+            Request::Package { start, .. } | Request::Command { start, .. } => {
                 start.env.retain(|name, _| !self.replaces(name));
             }
-            Plan::Remote(remote) => remote.headers.retain(|(name, _)| !self.replaces(name)),
-            Plan::Settled(_) => return None,
+            Request::Remote(remote) => remote.headers.retain(|(name, _)| !self.replaces(name)),
         }
-        Some(plan)
+        Some(request)
     }
 
     /// Settles whether a failure is the server's own, given the result of the [`Self::control`].

@@ -2,12 +2,15 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use tooltally_mcp_probe::Revision;
+use anyhow::{Context, Result};
 use tooltally_mcp_probe::sandbox::SandboxKind;
+use tooltally_mcp_probe::{ProbeSettings, Prober, Revision};
 
-use super::Choices;
+static DEFAULT_SECONDS: LazyLock<String> =
+    LazyLock::new(|| ProbeSettings::DEFAULT_TIMEOUT.as_secs().to_string());
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Sandbox {
@@ -38,7 +41,7 @@ pub struct Flags {
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// The time allowed for a handshake; installs have their own limit
-    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_SECONDS.as_str(), value_parser = seconds)]
     timeout: Duration,
     /// The only protocol revision to ask for, such as 2025-06-18
     #[arg(long, value_name = "REVISION")]
@@ -51,14 +54,26 @@ pub struct Flags {
     allow_read: Vec<PathBuf>,
     /// Let started servers reach the network
     #[arg(long)]
-    network: bool,
+    pub network: bool,
 }
 
 impl Flags {
-    pub fn choices(&self) -> Choices {
-        let Self { jobs, timeout, protocol, sandbox, network, .. } = *self;
-        let allow_read = self.allow_read.clone();
-        Choices { jobs, timeout, protocol, sandbox, allow_read, network, ..Choices::default() }
+    /// A prober whose servers cannot read the `hidden` files.
+    pub fn prober(&self, hidden: Vec<PathBuf>) -> Result<Prober> {
+        let mut options = super::options()?;
+        let settings = &mut options.settings;
+        (settings.timeout, settings.jobs, settings.network) =
+            (self.timeout, self.jobs, self.network);
+        (options.protocol, options.sandbox) = (self.protocol, self.sandbox.kind());
+        options.remotes_at_once = self.jobs.unwrap_or(options.remotes_at_once);
+        options.hidden = hidden;
+        for path in &self.allow_read {
+            let real =
+                path.canonicalize().with_context(|| format!("--allow-read {}", path.display()))?;
+            options.allow_read.extend([std::path::absolute(path)?, real]);
+        }
+        options.allow_read.retain(|path| !path.iter().any(|part| part == ".."));
+        Ok(Prober::new(options))
     }
 }
 

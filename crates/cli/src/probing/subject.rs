@@ -1,8 +1,7 @@
 //! Anything that can be probed.
 
-use tooltally_census::{Observation, PackageId, Secrets, Target};
-use tooltally_mcp_probe::http::Remote;
-use tooltally_mcp_probe::launch::{LocalCommand, Start};
+use tooltally_census::{Observation, Secrets, Target};
+use tooltally_mcp_probe::{Prober, Request, launch::Start};
 
 use crate::configs::Entry;
 
@@ -18,18 +17,8 @@ pub struct Subject {
     pub secrets: Secrets,
 }
 
-#[derive(Clone)]
 pub enum Plan {
-    Package {
-        id: PackageId,
-        version: Option<String>,
-        start: Box<Start>,
-    },
-    Remote(Remote),
-    Command {
-        command: LocalCommand,
-        start: Box<Start>,
-    },
+    Probe(Request),
     /// There is nothing to start, for this reason.
     Settled(Box<Observation>),
 }
@@ -37,7 +26,7 @@ pub enum Plan {
 impl Subject {
     pub fn new(id: Option<String>, plan: Plan, entry: Option<Entry>, secrets: Secrets) -> Self {
         let program = match &plan {
-            Plan::Command { command, .. } => Some(secrets.mask(&command.program)),
+            Plan::Probe(Request::Command { command, .. }) => Some(secrets.mask(&command.program)),
             _ => None,
         };
         Self { id, program, plan, entry: entry.map(Box::new), secrets }
@@ -55,16 +44,36 @@ impl Subject {
 
     pub fn version(&self) -> Option<&str> {
         match &self.plan {
-            Plan::Package { version, .. } => version.as_deref(),
+            Plan::Probe(Request::Package { version, .. }) => version.as_deref(),
             _ => None,
         }
     }
 
     pub fn start_mut(&mut self) -> Option<&mut Start> {
         match &mut self.plan {
-            Plan::Package { start, .. } | Plan::Command { start, .. } => Some(start),
-            Plan::Remote(_) | Plan::Settled(_) => None,
+            Plan::Probe(Request::Package { start, .. } | Request::Command { start, .. }) => {
+                Some(start)
+            }
+            Plan::Probe(Request::Remote(_)) | Plan::Settled(_) => None,
         }
+    }
+
+    /// Probes it, and masks its secrets in the result.
+    pub async fn probe(&self, prober: &Prober) -> Observation {
+        let mut seen = match &self.plan {
+            Plan::Probe(request) => prober.probe(request).await,
+            Plan::Settled(seen) => (**seen).clone(),
+        };
+        if let (Plan::Probe(request), Some(entry)) = (&self.plan, &self.entry) {
+            let mut control = None;
+            if let Some(request) = entry.withheld.control(request, &seen) {
+                control = Some(Box::pin(prober.probe(&request)).await);
+            }
+            seen = entry.withheld.judge(seen, control);
+        }
+        self.secrets.remove_from(&mut seen);
+        self.entry.iter().for_each(|entry| entry.settle(&mut seen));
+        seen
     }
 }
 
@@ -72,13 +81,9 @@ impl From<Target> for Subject {
     fn from(target: Target) -> Self {
         let id = Some(target.id().to_string());
         let mut secrets = Secrets::default();
-        let plan = match target {
-            Target::Package { id, version } => Plan::Package { id, version, start: Box::default() },
-            Target::Url(url) => {
-                secrets.add_url(&url);
-                Plan::Remote(Remote::typed(url))
-            }
-        };
-        Self::new(id, plan, None, secrets)
+        if let Target::Url(url) = &target {
+            secrets.add_url(url);
+        }
+        Self::new(id, Plan::Probe(target.into()), None, secrets)
     }
 }

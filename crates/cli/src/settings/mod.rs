@@ -72,14 +72,10 @@ pub struct Probe {
 
 impl Default for Probe {
     fn default() -> Self {
-        Self {
-            nightly: 500,
-            timeout: std::time::Duration::from_secs(20),
-            network: false,
-            allow_private: false,
-            cache_limit: ByteSize::gb(10),
-            jobs: None,
-        }
+        let ProbeSettings { timeout, network, allow_private, cache_limit, jobs, .. } =
+            ProbeSettings::default();
+        let cache_limit = ByteSize::b(cache_limit);
+        Self { nightly: 500, timeout, network, allow_private, cache_limit, jobs }
     }
 }
 

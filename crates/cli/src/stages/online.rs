@@ -4,10 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use tooltally_census::Source;
+use tooltally_mcp_probe::Prober;
 use tooltally_signals::online::{self, Check};
 use tooltally_signals::{Config, Token};
 
-use crate::probing::{Choices, Prober};
+use crate::probing;
 use crate::{clock, output, settings::Settings};
 
 static TOKEN: LazyLock<Option<Token>> = LazyLock::new(|| {
@@ -32,9 +33,9 @@ pub async fn config(settings: &Settings, registries: &[Source]) -> Result<Config
         registries.contains(&registry) && !settings.endpoints.named.contains_key(&registry)
     };
     // A registry that cannot be looked up has no address, which its own requests then report.
-    let prober = Prober::new(Choices::default())?;
+    let prober = Prober::new(probing::options()?);
     if must_look_up(Source::NpmRegistry)
-        && let Ok(npm) = prober.npm().settings().await.cloned()
+        && let Ok(npm) = prober.installer().npm().settings().await.cloned()
     {
         config.npm_route = Some(Arc::new(move |name| {
             let registry = npm.registry_for(name).ok()?;
@@ -44,7 +45,7 @@ pub async fn config(settings: &Settings, registries: &[Source]) -> Result<Config
         }));
     }
     if must_look_up(Source::PythonIndex)
-        && let Ok([.., simple]) = prober.python().addresses().await
+        && let Ok([.., simple]) = prober.installer().python_index().addresses().await
     {
         let mut root = simple.clone();
         root.set_path(simple.path().trim_end_matches('/').trim_end_matches("/simple"));

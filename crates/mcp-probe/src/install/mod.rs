@@ -61,7 +61,7 @@ impl Config {
     pub fn new(cache: PathBuf) -> Self {
         Self {
             cache,
-            cache_limit: 10_000_000_000,
+            cache_limit: tooltally_census::ProbeSettings::DEFAULT_CACHE_LIMIT,
             jobs: std::thread::available_parallelism().map_or(2, usize::from),
             fetch_tools: false,
             publish_times: false,

@@ -112,7 +112,7 @@ fn compare<'a>(
     // The lock file may be a stranger's, so it cannot grant these itself.
     let mut lacking = [
         ("--with-credentials", pin.conditions.credentials && !shared.selection.with_credentials),
-        ("--network", pin.conditions.network && !shared.flags.choices().network),
+        ("--network", pin.conditions.network && !shared.flags.network),
     ]
     .into_iter();
     if let Some((flag, _)) = lacking.find(|(_, is_lacking)| *is_lacking) {

@@ -13,7 +13,7 @@ use tooltally_census::{Conditions, Observation, ToolSet};
 
 use crate::configs::Selection;
 use crate::input;
-use crate::probing::{Choices, Flags, Prober, Subject, whole_list};
+use crate::probing::{self, Flags, Subject, whole_list};
 
 /// Stands for the project's folder, which differs from machine to machine.
 const WORKSPACE: &str = "${workspaceFolder}";
@@ -48,8 +48,8 @@ impl Shared {
 
     /// Lists the subjects, in their order.
     fn list(&self, subjects: &[Subject], private: Vec<PathBuf>) -> Result<Vec<Listing>> {
-        let prober = Prober::new(Choices { private, ..self.flags.choices() })?;
-        let all = prober.probe_all(subjects).collect::<Vec<_>>();
+        let prober = self.flags.prober(private)?;
+        let all = probing::probe_all(&prober, subjects).collect::<Vec<_>>();
         let mut results = super::block_on_this_thread(async { Ok(all.await) })?;
         results.sort_by_key(|(position, _)| *position);
         Ok(results

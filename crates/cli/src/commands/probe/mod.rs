@@ -12,12 +12,13 @@ use anyhow::{Result, ensure};
 use futures_util::StreamExt;
 use tokio::task::spawn_blocking;
 use tooltally_census::{Observation, Outcome, Target};
+use tooltally_mcp_probe::Prober;
 use tooltally_scoring::tokens::{self, ContextCost};
 
 use self::in_order::InOrder;
 use self::table::Table;
 use crate::configs::{self, Loaded, Selection};
-use crate::probing::{Choices, Flags, Prober, Subject, is_not_for_probing};
+use crate::probing::{self, Flags, Subject, is_not_for_probing};
 use crate::{Answer, output};
 
 #[derive(clap::Args)]
@@ -85,7 +86,7 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     ensure!(!subjects.is_empty(), "there is nothing to probe");
     let private = [loaded.private, configs::project_env_files()].concat();
-    let prober = Prober::new(Choices { private, ..args.flags.choices() })?;
+    let prober = args.flags.prober(private)?;
     super::block_on_this_thread(probe_all(&prober, &subjects, args.json, args.tokens || !args.json))
 }
 
@@ -109,8 +110,9 @@ async fn probe_all(
         };
         (position, seen, cost)
     };
-    let mut results =
-        prober.probe_all(subjects).map(with_cost).buffer_unordered(prober.subjects_in_flight());
+    let mut results = probing::probe_all(prober, subjects)
+        .map(with_cost)
+        .buffer_unordered(prober.requests_in_flight());
     let (mut all_worked, mut lines, mut table) = (true, InOrder::default(), Table::new(subjects));
     while let Some((position, mut seen, cost)) = results.next().await {
         let subject = &subjects[position];

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use tooltally_census::{Observation, Outcome, Reason, text::one_line};
+use tooltally_mcp_probe::Request;
 use tooltally_scoring::tokens::{ContextCost, VOCABULARY};
 
 use super::overview::Overview;
@@ -36,9 +37,9 @@ pub fn print_planned(subjects: &[Subject]) -> Result<()> {
     let unnamed = usize::from(subjects.iter().all(|subject| subject.entry.is_none()));
     let row = |subject: &Subject| {
         let plan = match &subject.plan {
-            Plan::Package { .. } => "install and start",
-            Plan::Remote(_) => "connect",
-            Plan::Command { .. } => "start",
+            Plan::Probe(Request::Package { .. }) => "install and start",
+            Plan::Probe(Request::Remote(_)) => "connect",
+            Plan::Probe(Request::Command { .. }) => "start",
             Plan::Settled(seen) if seen.reason == Reason::Disabled => "none: it is switched off",
             Plan::Settled(seen) => &format!("none: {}", seen.detail.as_deref().unwrap_or_default()),
         };

@@ -9,10 +9,11 @@ use tooltally_census::plan::{Job, JobResult, Plan, ProbeSettings, Width};
 use tooltally_census::readers::Version;
 use tooltally_census::{Observation, PackageId, Reason, Registry, SourceList, Target};
 use tooltally_mcp_probe::{
-    http::HostLimits, launch::Start, registry::RegistryError, source::SourceReader,
+    Prober, ProberOptions, Request, http::HostLimits, launch::Start, registry::RegistryError,
+    source::SourceReader,
 };
 
-use crate::probing::{Choices, Prober, REMOTES_AT_ONCE, Sandbox};
+use crate::probing::{self, Sandbox};
 use crate::{clock, commands};
 
 /// What the jobs of one plan share.
@@ -24,27 +25,22 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(plan: &Plan, jobs: Option<NonZeroUsize>, sandbox: Sandbox) -> Result<Self> {
-        let ProbeSettings { timeout, network, allow_private, cache_limit, contact, .. } =
-            plan.settings.clone();
-        let prober = Prober::new(Choices {
-            timeout,
-            network,
-            allow_private,
-            cache_limit,
-            jobs: jobs.or(plan.settings.jobs),
-            contact,
-            sandbox,
-            census: true,
-            ..Choices::default()
-        })?;
-        let reader = commands::source::reader(prober.npm().clone())?;
+        let mut options = probing::options()?;
+        options.settings =
+            ProbeSettings { jobs: jobs.or(plan.settings.jobs), ..plan.settings.clone() };
+        options.sandbox = sandbox.kind();
+        (options.host_limits, options.publish_times) = (HostLimits::CENSUS, true);
+        // The queue limits them, and a roll call must not wait behind it.
+        options.remotes_at_once = NonZeroUsize::MAX;
+        let prober = Prober::new(options);
+        let reader = commands::source::reader(prober.installer().npm().clone())?;
         Ok(Self { prober, reader, planned_at: plan.started_at })
     }
 
     pub fn width(&self) -> Width {
         Width {
             packages: self.prober.packages_in_flight(),
-            remotes: REMOTES_AT_ONCE,
+            remotes: ProberOptions::REMOTES_AT_ONCE.get(),
             per_host: HostLimits::CENSUS.concurrent,
         }
     }
@@ -61,15 +57,16 @@ impl Runner {
     }
 
     pub async fn observe(&self, job: &Job) -> Observation {
-        match &job.target {
-            Target::Url(url) => self.prober.remote(url.clone(), job.discovered).await,
+        let request = match job.target.clone() {
+            Target::Url(url) if job.discovered => self.prober.discovered(url),
             Target::Package { id, version } => {
                 let (args, setup) = (job.arguments().to_vec(), job.setup.clone());
-                let start = Start { args, setup, ..Start::default() };
-                // Boxed, so that a remote job does not carry room for it.
-                Box::pin(self.prober.package(id, version.as_deref(), &start)).await
+                let start = Box::new(Start { args, setup, ..Start::default() });
+                Request::Package { id, version, start }
             }
-        }
+            typed => typed.into(),
+        };
+        self.prober.probe(&request).await
     }
 
     /// Trouble that may pass gives `None`, so that another night tries again.
@@ -78,7 +75,15 @@ impl Runner {
         // With no sandbox, nothing was resolved.
         let version = match seen.version.clone().filter(|_| seen.reason != Reason::NoSandbox) {
             Some(version) => version,
-            None => self.prober.npm().manifest(&id, job.target.version()).await.ok()?.version,
+            None => {
+                self.prober
+                    .installer()
+                    .npm()
+                    .manifest(&id, job.target.version())
+                    .await
+                    .ok()?
+                    .version
+            }
         };
         if job.source_version.as_ref() == Some(&version) {
             return None;
@@ -89,8 +94,8 @@ impl Runner {
 
     pub async fn versions(&self, id: &PackageId) -> Result<Vec<Version>, RegistryError> {
         match id.registry() {
-            Registry::Npm => self.prober.npm().versions(id).await,
-            Registry::Pypi => self.prober.python().versions(id).await,
+            Registry::Npm => self.prober.installer().npm().versions(id).await,
+            Registry::Pypi => self.prober.installer().python_index().versions(id).await,
         }
     }
 }
