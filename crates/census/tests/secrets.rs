@@ -85,12 +85,12 @@ fn a_password_is_masked_whole_whatever_it_holds_and_wherever_it_stands() {
 
 #[test]
 fn a_list_of_tools_to_offer_is_no_secret() {
-    let names = ["list_repository_issues", "browser.navigate", "listS3Buckets"];
+    let names = ["list_repository_issues", "browser.navigate", "listS3Buckets", "read_neo4j"];
     let tools =
         json!(names.map(|name| json!({"name": name, "description": format!("See {name}.")})));
     let mut seen = Observation::new(Reason::Listed);
     seen.set_tools(serde_json::from_str(&tools.to_string()).unwrap());
-    of_arguments(&["--tools", &names.join(",")]).remove_from(&mut seen);
+    of_arguments(&["--tools", &names[..3].join(","), "--user", "neo4j"]).remove_from(&mut seen);
     assert_eq!(json!(seen.tools), tools);
 }
 

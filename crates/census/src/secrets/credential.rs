@@ -12,9 +12,9 @@ const HARMLESS_ENDINGS: &str = "bypass cachekey compass foreignkey groupkey hotk
 /// First words that make a name a setting about a credential, as in `USE_AUTH`.
 const SETTING_VERBS: &str = "disable enable max min no require skip use";
 /// Last words that do so, as in `AUTH_MODE`.
-const SETTING_WORDS: &str = "algorithm budget count dir disabled enabled expiry field format length \
-    lifetime limit max method min mode ms name port prefix provider required scheme scope scopes \
-    seconds size strategy timeout ttl type";
+const SETTING_WORDS: &str = "algorithm budget count dir disabled enabled encoding expiry field \
+    format length lifetime limit max method min mode ms name port prefix provider required scheme \
+    scope scopes seconds size strategy timeout ttl type";
 /// Words that say what the next part of a path is.
 const PATH_LABELS: &str = "s k key apikey api-key api_key secret token";
 /// How well-known services begin their keys.
@@ -218,7 +218,8 @@ mod tests {
              DBPASS DBPWD OPENAIKEY APIKEYS PASSWORDS API_TOKENS PSK SEED_PHRASE MAX_API_KEY",
             "PATH MAPPING AUTHOR KEYWORDS MAX_TOKENS AUTH_MODE TOKEN_LIMIT SESSION_TIMEOUT \
              FASTMCP_LOG_LEVEL TOOLSETS X-Api-Version BYPASS JIRA_PROJECT_KEY PRIMARY_KEY --sort-key \
-             TOKEN_BUDGET MAX_TOKEN SESSION_DIR USE_AUTH TOKEN_URL OUTPUT_TOKENS",
+             TOKEN_BUDGET MAX_TOKEN SESSION_DIR USE_AUTH TOKEN_URL OUTPUT_TOKENS \
+             TIKTOKEN_ENCODING",
         );
     }
 

@@ -31,16 +31,18 @@ impl Secrets {
         }
     }
 
-    /// Servers are often given a list of the tools to offer. Masked, those tools would all be one.
+    /// Servers are often given the tools to offer, or a short word of their names such as `neo4j`.
+    /// Masked, those tools could not be told apart.
     fn sparing_tool_names(&self, seen: &Observation) -> Cow<'_, Self> {
         let mut secrets = Cow::Borrowed(self);
         for tool in seen.tools.iter().flat_map(ToolSet::tools) {
-            let name = tool.name();
-            if self.values.get(name).is_some_and(|scope| *scope < Scope::Always)
-                && is_identifier(name)
-            {
-                secrets.to_mut().values.insert(name.to_owned(), Scope::Spared);
-                secrets.to_mut().masker.take();
+            let words = tool.name().split(['_', '-', '.']).filter(|word| word.len() < 8);
+            for part in words.chain(Some(tool.name()).filter(|name| is_identifier(name))) {
+                let is_masked_in_lists = |scope| (Scope::Prose..Scope::Always).contains(scope);
+                if secrets.values.get(part).is_some_and(is_masked_in_lists) {
+                    secrets.to_mut().values.insert(part.to_owned(), Scope::Spared);
+                    secrets.to_mut().masker.take();
+                }
             }
         }
         secrets

@@ -114,6 +114,15 @@ fn a_server_that_loads_an_env_file_if_there_is_one_works(sandbox: &str) {
     let names = "['none', `read:${fs.existsSync(file) ? fs.readFileSync(file) : ''}`]";
     project.write("main.cjs", listing(load, names));
     assert_eq!(readable(&project, &["--sandbox", sandbox, "--", "node", "main.cjs"]), ["read:"]);
+
+    let quits = "try { fs.readFileSync(file); } catch { console.error('no'); process.exit(1); }";
+    let asks =
+        "if (!process.env.API_KEY) { console.error('API_KEY is required'); process.exit(1); }";
+    for (script, outcome) in [("", "worked"), (asks, "needs_config")] {
+        project.write("main.cjs", listing(&[load, quits, script].concat(), "['a']"));
+        let row = probe(&project, &["--sandbox", sandbox, "--", "node", "main.cjs"]);
+        assert_eq!((&row["outcome"], tool_names(&row)), (&json!(outcome), vec!["a"]));
+    }
 }
 
 #[test]

@@ -219,11 +219,11 @@ impl Launcher {
             let mut seen =
                 attempt::run(sandbox, &job, &self.config.options, install.as_deref()).await;
             // Many servers load an env file if there is one, and do without it otherwise.
-            if stumbled_on_a_hidden_file(&seen, &job) {
+            if may_have_failed_on_a_hidden_file(&seen, &job) {
                 job.hidden_look_empty = true;
                 let again =
                     attempt::run(sandbox, &job, &self.config.options, install.as_deref()).await;
-                if again.outcome() == Outcome::Worked {
+                if matches!(again.outcome(), Outcome::Worked | Outcome::NeedsConfig) {
                     seen = again;
                     seen.warnings.push("it read a private file, which was shown as empty".into());
                 }
@@ -250,10 +250,11 @@ impl Launcher {
     }
 }
 
-fn stumbled_on_a_hidden_file(seen: &Observation, job: &Job) -> bool {
+fn may_have_failed_on_a_hidden_file(seen: &Observation, job: &Job) -> bool {
+    use Reason::*;
     let mut names = job.hidden.iter().filter_map(|path| path.file_name()?.to_str());
-    matches!(seen.reason, Reason::SandboxRefused | Reason::ListFailed)
-        && names.any(|name| seen.evidence.stderr.contains(name))
+    matches!(seen.reason, SandboxRefused | ListFailed | Crashed | Exited)
+        && names.any(|name| name.contains(".env") || seen.evidence.stderr.contains(name))
 }
 
 fn has_tools(seen: &Observation) -> bool {
