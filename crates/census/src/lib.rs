@@ -10,6 +10,7 @@ mod correction;
 #[cfg(feature = "diff")]
 pub mod diff;
 pub mod drift;
+mod file_kind;
 pub mod files;
 mod id;
 pub mod json;
@@ -48,6 +49,7 @@ pub mod verify;
 
 pub use closed_list::UnknownName;
 pub use correction::{Correction, DayRange};
+pub use file_kind::FileKind;
 pub use files::Gap;
 pub use id::{IdError, PackageId, Registry, ServerId, Target};
 pub use listing::{
@@ -67,6 +69,6 @@ pub use reading::{
 };
 pub use records::{EntryId, Status};
 pub use repository::RepositoryId;
-pub use secrets::{Secrets, begins_a_private_file, holds_a_credential, is_private_file, masks};
+pub use secrets::{Secrets, holds_a_credential, is_private_file, masks};
 pub use setup::{Setup, Variable};
 pub use tools::{Item, SourceList, SourceTool, Tool, ToolSet};

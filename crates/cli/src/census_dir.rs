@@ -65,7 +65,7 @@ impl CensusDir {
         };
         let inspected = existing.as_ref().map(Inspection::store);
         if let Some(store) = inspected {
-            self.check_settings(store)?;
+            self.check_settings(store, settings)?;
             intent.begins_night.map_or(Ok(()), |now| check_order(store, now))?;
         }
         if intent.keeps_history {
@@ -100,14 +100,14 @@ impl CensusDir {
 
     /// The starter roster must not stand in for settings that have gone missing: it would replace
     /// the census, and undo its corrections.
-    fn check_settings(&self, store: &Store) -> Result<()> {
+    fn check_settings(&self, store: &Store, settings: &Settings) -> Result<()> {
         let file = self.settings_file();
         if file.exists() {
             return Ok(());
         }
         let uses_starter = match store.bookmark(USES_STARTER)? {
             Some(recorded) => recorded,
-            None => holds_only(store, &Settings::starter()?.tracked())?,
+            None => holds_only(store, &settings.tracked())?,
         };
         ensure!(
             uses_starter,

@@ -38,8 +38,8 @@ pub use schedule::{Candidate, is_sweep_day};
 pub use shard::{Shard, ShardError};
 pub use tally::Tally;
 
-pub use crate::ProbeSettings;
 use crate::{Family, Observation, Outcome, Reason, Registry, RosterPlace, ServerId, Setup, Target};
+pub use crate::{FileKind, ProbeSettings};
 use crate::{masks, utc_day};
 
 /// The version of plan and results files. All machines must run releases that agree on it.
@@ -166,27 +166,6 @@ impl fmt::Debug for Job {
             .field("args", &masks(&self.args))
             .field("skip", &self.skip)
             .finish_non_exhaustive()
-    }
-}
-
-/// The files that pass between machines.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FileKind {
-    /// A [`Plan`].
-    Plan,
-    /// What a [`ResultsWriter`] writes.
-    Results,
-}
-
-impl FileKind {
-    /// Tells them apart, and from other files, by their first 32 bytes or more.
-    pub fn of(head: &[u8]) -> Option<Self> {
-        let after_format = head.strip_prefix(br#"{"format":"#)?;
-        match after_format.split(|byte| *byte == b'"').nth(1)? {
-            b"started_at" => Some(Self::Plan),
-            b"plan" => Some(Self::Results),
-            _ => None,
-        }
     }
 }
 

@@ -57,18 +57,17 @@ impl ResultsWriter<File> {
             Err(_) => return Err(OpenError::Foreign),
         };
         let is_hash = |text: &str| hex::decode_to_slice(text, &mut [0; 32]).is_ok();
-        if header.as_ref().is_some_and(|header| !is_hash(&header.plan)) {
-            return Err(OpenError::Foreign);
-        }
-        let had_a_plan = header.is_some();
-        let header = header.filter(|header| header.plan == plan.hash());
-        if header.as_ref().is_some_and(|header| header.shard != shard) {
-            return Err(OpenError::OtherShard);
-        }
+        let is_continued = match &header {
+            Some(header) if !is_hash(&header.plan) => return Err(OpenError::Foreign),
+            Some(header) if header.plan != plan.hash() => false,
+            Some(header) if header.shard != shard => return Err(OpenError::OtherShard),
+            Some(_) => true,
+            None => false,
+        };
         private_file::restrict(path, 0o077)?;
-        if header.is_none() {
+        if !is_continued {
             file.set_len(0)?;
-            let resumed = Resumed { replaced_another_plan: had_a_plan, ..Resumed::default() };
+            let resumed = Resumed { replaced_another_plan: header.is_some(), ..Resumed::default() };
             return Ok((Self::new(file, plan, shard)?, resumed));
         }
         let (resumed, is_clean) = read_results(&file, plan, shard, |_| Ok(()))?;

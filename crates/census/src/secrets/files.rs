@@ -95,10 +95,3 @@ pub fn is_private_file(folder: &Path, name: &OsStr, is_folder: bool) -> bool {
                 || FILE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix.as_bytes()))
                 || GIT_FILES.iter().any(is_named) && folder.iter().any(|part| part == ".git"))
 }
-
-/// Whether a file that begins with these 32 bytes is a census's plan or a worker's results. They
-/// hold the operator's arguments, and can have any name.
-pub fn begins_a_private_file(head: &[u8]) -> bool {
-    let members = head.strip_prefix(br#"{"format":"#).unwrap_or_default();
-    matches!(members.split(|byte| *byte == b'"').nth(1), Some(b"started_at" | b"plan"))
-}

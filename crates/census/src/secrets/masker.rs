@@ -11,13 +11,13 @@ use crate::text::LEFT_OUT;
 /// Where a value is masked. Each scope includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scope {
-    /// Nowhere: it is the name of a file, which lesser secrets must not cut into.
+    /// Nowhere: it is the name of a file or tool, which lesser secrets must not cut into.
     Spared,
     /// In errors and logs.
     Evidence,
-    /// In the names and descriptions of a list.
+    /// In the descriptions of a list.
     Prose,
-    /// In schemas.
+    /// In its names and schemas.
     Schemas,
     /// Inside the name of a file too.
     Always,

@@ -21,7 +21,7 @@ use url::Url;
 pub(crate) use self::credential::{is_path_token, is_plain, looks_like_a_token};
 #[cfg(feature = "client-config")]
 pub use self::files::PROJECT_FILES;
-pub use self::files::{begins_a_private_file, is_private_file};
+pub use self::files::is_private_file;
 use self::masker::{Masker, Scope};
 use self::parts::{Kind, Parts};
 

@@ -56,15 +56,13 @@ impl<'a> Parts<'a> {
     pub fn arguments(&mut self, arguments: &[impl AsRef<str>]) {
         let mut name = "";
         for argument in arguments.iter().map(AsRef::as_ref) {
+            // A password may look like a short option, or like a subcommand.
+            let is_a_password =
+                !argument.starts_with("--") && argument.len() > 3 && names_a_credential(name);
             match argument.split_once('=') {
                 Some((option, value)) if is_option(option) => self.named(option, value),
-                _ if !argument.starts_with("--")
-                    && argument.len() > 3
-                    && names_a_credential(name) =>
-                {
-                    self.named(name, argument);
+                _ if !is_a_password && (is_option(argument) || is_among(argument, SUBCOMMANDS)) => {
                 }
-                _ if is_option(argument) || is_among(argument, SUBCOMMANDS) => {}
                 _ => self.named(name, argument),
             }
             // A value attached to its option, as in MySQL's `-pPASSWORD`.

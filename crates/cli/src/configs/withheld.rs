@@ -3,8 +3,8 @@
 use tooltally_census::client_config::Server;
 use tooltally_census::launch::Launch;
 use tooltally_census::{Observation, Reason, ToolSet, holds_a_credential};
-use tooltally_mcp_probe::Request;
 use tooltally_mcp_probe::placeholder::{self, changes_what_runs, fill_references, value_for};
+use tooltally_mcp_probe::{Prober, Request};
 
 /// How what a server was given differs from what its client would give it.
 #[derive(Default)]
@@ -96,8 +96,18 @@ impl Withheld {
         self.placeholders.iter().any(|(replaced, _)| replaced == name)
     }
 
+    /// Probes the server, and tells its own failures from those that placeholders cause.
+    pub async fn probe(&self, prober: &Prober, request: &Request) -> Observation {
+        let seen = prober.probe(request).await;
+        let control = match self.control(request, &seen) {
+            Some(request) => Some(Box::pin(prober.probe(&request)).await),
+            None => None,
+        };
+        self.judge(seen, control)
+    }
+
     /// The same start without the placeholders, if they may be why it gave no tools.
-    pub fn control(&self, request: &Request, seen: &Observation) -> Option<Request> {
+    fn control(&self, request: &Request, seen: &Observation) -> Option<Request> {
         let is_in_doubt = match seen.reason {
             Reason::NeedsCredentials | Reason::HandshakeRefused | Reason::HttpStatus => true,
             Reason::Crashed => !placeholder::is_a_fault_in_code(seen),
@@ -116,7 +126,7 @@ impl Withheld {
     }
 
     /// Settles whether a failure is the server's own, given the result of the [`Self::control`].
-    pub fn judge(&self, mut seen: Observation, control: Option<Observation>) -> Observation {
+    fn judge(&self, mut seen: Observation, control: Option<Observation>) -> Observation {
         use Reason::*;
         let recurs = match control {
             // A server for which a setting is optional may refuse a made-up one.

@@ -60,17 +60,11 @@ impl Subject {
 
     /// Probes it, and masks its secrets in the result.
     pub async fn probe(&self, prober: &Prober) -> Observation {
-        let mut seen = match &self.plan {
-            Plan::Probe(request) => prober.probe(request).await,
-            Plan::Settled(seen) => (**seen).clone(),
+        let mut seen = match (&self.plan, &self.entry) {
+            (Plan::Probe(request), Some(entry)) => entry.withheld.probe(prober, request).await,
+            (Plan::Probe(request), None) => prober.probe(request).await,
+            (Plan::Settled(seen), _) => (**seen).clone(),
         };
-        if let (Plan::Probe(request), Some(entry)) = (&self.plan, &self.entry) {
-            let mut control = None;
-            if let Some(request) = entry.withheld.control(request, &seen) {
-                control = Some(Box::pin(prober.probe(&request)).await);
-            }
-            seen = entry.withheld.judge(seen, control);
-        }
         self.secrets.remove_from(&mut seen);
         self.entry.iter().for_each(|entry| entry.settle(&mut seen));
         seen

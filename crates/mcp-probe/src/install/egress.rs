@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
@@ -20,7 +20,7 @@ use tooltally_census::Reason;
 use url::{Position, Url};
 
 use super::step::Failure;
-use crate::http::is_public;
+use crate::http::{is_public, lock};
 use crate::registry::NpmSettings;
 use crate::sandbox::Job;
 
@@ -100,7 +100,7 @@ impl EgressProxy {
 
     /// Why a request was not passed on, if any was not.
     pub fn refusal(&self) -> Option<Failure> {
-        self.rules.first_refusal.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.rules.first_refusal).clone()
     }
 }
 
@@ -123,8 +123,7 @@ impl Rules {
         let addresses = match self.addresses(&head.url, proxy.as_ref()).await {
             Ok(addresses) => addresses,
             Err(refusal) => {
-                let first = self.first_refusal.lock();
-                first.unwrap_or_else(PoisonError::into_inner).get_or_insert(refusal);
+                lock(&self.first_refusal).get_or_insert(refusal);
                 Vec::new()
             }
         };
@@ -179,8 +178,7 @@ impl Rules {
     /// Looks a name up once. bun opens 64 connections together, and a resolver that drops some of
     /// so many queries costs five seconds each time.
     async fn resolve(&self, authority: String) -> Vec<SocketAddr> {
-        let names = || self.resolved.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = Arc::clone(names().entry(authority.clone()).or_default());
+        let known = Arc::clone(lock(&self.resolved).entry(authority.clone()).or_default());
         let look_up = async || lookup_host(authority).await.map(Iterator::collect);
         known.get_or_try_init(look_up).await.cloned().unwrap_or_default()
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::OnceCell;
-use tooltally_census::{begins_a_private_file, is_private_file};
+use tooltally_census::{FileKind, is_private_file};
 
 /// Folders with very many entries, none of them a project's file.
 const NOT_SEARCHED: [&str; 4] = [".git/objects", "/dev", "/proc", "/sys"];
@@ -82,7 +82,7 @@ fn is_a_plan_or_results(folder: &Path, entry: &DirEntry) -> bool {
         && !folder.iter().any(|part| part == "node_modules")
         && entry.metadata().is_ok_and(|file| file.mode() & 0o077 == 0)
         && File::open(entry.path()).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-        && begins_a_private_file(&head)
+        && FileKind::of(&head).is_some()
 }
 
 /// What a link with a private name leads to, unless hiding that would hide more than credentials.

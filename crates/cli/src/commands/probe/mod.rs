@@ -85,7 +85,11 @@ pub fn run(args: Args) -> Result<Answer> {
         return Ok(Answer::Yes);
     }
     ensure!(!subjects.is_empty(), "there is nothing to probe");
-    let private = [loaded.private, configs::project_env_files()].concat();
+    let mut private = loaded.private;
+    let has_read_the_project = reads_configs && args.selection.config.is_empty();
+    if !has_read_the_project {
+        private.extend(configs::project_env_files());
+    }
     let prober = args.flags.prober(private)?;
     super::block_on_this_thread(probe_all(&prober, &subjects, args.json, args.tokens || !args.json))
 }
