@@ -2,7 +2,7 @@
 // Types queries a key at a time, each into a freshly loaded page, with no cache and no compression.
 // A key's time runs from its keydown event until the results are in the page and laid out.
 import assert from "node:assert/strict";
-import { searched, withPage } from "../../crates/census/tests/site/browser/session.js";
+import { searched, withPage } from "../../crates/site/tests/site/browser/session.js";
 
 const QUERIES = [
   "get",

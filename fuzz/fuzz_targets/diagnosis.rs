@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use tooltally_census::text::is_hidden;
+use tooltally_core::text::is_hidden;
 use tooltally_mcp_probe::diagnosis::{Circumstances, Stage, diagnose};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

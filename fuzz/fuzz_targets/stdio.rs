@@ -12,7 +12,7 @@ use std::task::{Context, Poll};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::runtime::{Builder, Runtime};
-use tooltally_census::{Observation, text::is_hidden};
+use tooltally_core::{Observation, text::is_hidden};
 use tooltally_mcp_probe::Options;
 use tooltally_mcp_probe::protocol::stdio::{Opening, exchange};
 

@@ -162,7 +162,7 @@ fn large_project(tooltally: Tooltally<'_>, folder: &Path) -> Result<()> {
             }
         }
         fs::copy(
-            workspace().join("crates/cli/tests/fixtures/server.cjs"),
+            workspace().join("crates/test-support/src/server.cjs"),
             project.join("server.cjs"),
         )?;
         fs::write(project.join("tools.json"), "[]")?;

@@ -3,17 +3,13 @@
 //! `requests [SERVERS [BINARY]]`. Each server has a package and a repository of its own. The first
 //! day fills the store, and the second is the steady state. It fails if that day is over its limits.
 
-#[path = "../../../crates/signals/tests/services/mock/mod.rs"]
-mod mock;
-
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use tooltally_benches::{measure, release_binary};
-
-use mock::{Asked, Package, Repository, Services};
+use tooltally_test_support::services::{Asked, Package, Repository, Services};
 
 /// The first argument of the copy of this program that measures a run.
 const MEASURE: &str = "--measure";
@@ -72,13 +68,15 @@ async fn two_days(binary: &Path, name: &str, packages: Vec<String>) -> Result<()
         // The mock's own search would read every repository for each query.
         let total = json!({"total_count": 3, "items": []});
         services.fault(move |asked| {
-            asked.is("github/search/code").then(|| mock::with_json(200, total.clone()))
+            asked
+                .is("github/search/code")
+                .then(|| tooltally_test_support::services::with_json(200, total.clone()))
         });
         // A child's peak memory starts at its parent's, so the parent must not hold the mocks.
         let measured = (Command::new(std::env::current_exe()?).arg(MEASURE).arg(binary))
             .args(["run", "--quiet", "--skip", "probe,publish", "--dir"])
             .arg(dir.path())
-            .env("GITHUB_TOKEN", mock::TOKEN)
+            .env("GITHUB_TOKEN", tooltally_test_support::services::TOKEN)
             .env("TOOLTALLY_NOW", services.now())
             .stderr(Stdio::inherit())
             .output()?;
@@ -112,7 +110,13 @@ fn add_server(services: &Services, number: usize, id: &str) {
     let (mut world, home) = (services.world(), format!("owner{number}/server"));
     let name = format!("io.github.{home}");
     let updated = format!("2026-12-{:02}T00:00:00Z", 1 + number % 28);
-    world.registry.push(mock::record(&name, id, Some(&home), "active", &updated));
+    world.registry.push(tooltally_test_support::services::record(
+        &name,
+        id,
+        Some(&home),
+        "active",
+        &updated,
+    ));
     let package =
         Package::new(move |day| (number as u64 * 7919 + day.day_of_year() as u64 * 31) % 900)
             .from(&home);

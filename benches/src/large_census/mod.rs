@@ -121,7 +121,7 @@ mod tests {
     use super::*;
 
     fn published(census: &LargeCensus) -> Result<Census> {
-        let options = Options { site: false, ..Options::new(census.now()) };
+        let options = Options::new(census.now());
         publish(&Store::open(&census.store_file())?, &options, &census.dir.join("public"))?;
         let data = census.dir.join("public/data");
         assert_eq!(verify(&data).problems, []);
@@ -130,7 +130,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs TOOLTALLY_CORPUS"]
-    fn copying_unchanged_results_publishes_the_same_bytes_as_recording_each() -> Result<()> {
+    fn corpus_copying_unchanged_results_publishes_the_same_bytes_as_recording_each() -> Result<()> {
         let folder = tempfile::tempdir()?;
         let mut copied = LargeCensus::generate(&folder.path().join("copied"), 60, 24)?;
         let recorded = LargeCensus::empty(&folder.path().join("recorded"), 60, 24)?;

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use crate::{EntryId, product::typed};
+use crate::EntryId;
 
 /// An owner's request, or the repair of a mistake. It changes what is probed and published, and
 /// never what is stored, so removing it undoes it.
@@ -70,7 +70,8 @@ impl<'de> Deserialize<'de> for DayRange {
             }
             day => vec![day],
         };
-        let ends: Option<Vec<Date>> = ends.into_iter().map(|day| typed::day(day).ok()).collect();
+        let ends: Option<Vec<Date>> =
+            ends.into_iter().map(|day| tooltally_core::day::deserialize(day).ok()).collect();
         match ends.as_deref() {
             Some(&[day]) => Ok(Self { from: day, to: day }),
             Some(&[from, to]) if from <= to => Ok(Self { from, to }),

@@ -1,8 +1,6 @@
 //! The terms in which probes are scheduled and counted.
 
-use jiff::{Timestamp, civil::Date, tz::Offset};
-
-use crate::closed_list::closed_list;
+use tooltally_core::closed_list;
 
 closed_list! {
     /// A group of servers with its own schedule and its own denominator.
@@ -30,23 +28,6 @@ closed_list! {
     }
 }
 
-/// The UTC day of a moment.
-///
-/// ```
-/// let day = tooltally_census::utc_day("2027-01-02T23:30:00-05:00".parse()?);
-/// assert_eq!(day.to_string(), "2027-01-03");
-/// # Ok::<(), jiff::Error>(())
-/// ```
-pub fn utc_day(moment: Timestamp) -> Date {
-    Offset::UTC.to_datetime(moment).date()
-}
-
-/// Days since 1970-01-01.
-#[cfg(any(feature = "catalogue", feature = "store"))]
-pub(crate) fn day_number(day: Date) -> i64 {
-    day.duration_since(jiff::civil::date(1970, 1, 1)).as_hours() / 24
-}
-
 /// A package's place on a night's roster.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct RosterPlace {
@@ -56,28 +37,4 @@ pub struct RosterPlace {
     pub server: crate::ServerId,
     /// Its downloads in the week before, if they were measured.
     pub weekly_downloads: Option<u64>,
-}
-
-impl crate::Reason {
-    /// Whether something was learned about the server: any outcome but `error` and `skipped`.
-    pub fn is_conclusive(self) -> bool {
-        !matches!(self.outcome(), crate::Outcome::Error | crate::Outcome::Skipped)
-    }
-
-    /// Whether the obstacle was ours and may be gone on another try.
-    pub fn may_pass(self) -> bool {
-        use crate::Reason::*;
-        matches!(
-            self,
-            NotAttempted
-                | NoSandbox
-                | RateLimited
-                | RuntimeMissing
-                | InstallTimeout
-                | RegistryUnavailable
-                | OwnNetwork
-                | DiskTrouble
-                | Internal
-        )
-    }
 }

@@ -35,4 +35,4 @@ pub use helper::Helper;
 pub use prober::{Prober, ProberOptions, Request};
 #[cfg(any(feature = "http", feature = "stdio"))]
 pub use protocol::{Excerpt, Options, Revision};
-pub use tooltally_census::{Observation, Outcome, ProbeSettings, Reason, Target};
+pub use tooltally_core::{Observation, Outcome, ProbeSettings, Reason, Target};

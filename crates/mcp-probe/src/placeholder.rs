@@ -1,6 +1,6 @@
 //! Made-up values of a plausible shape, for servers that check a setting before they list.
 
-use tooltally_census::{Observation, Reason};
+use tooltally_core::{Observation, Reason};
 
 use crate::diagnosis::pattern;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::{Timestamp, civil::Date};
 use tokio::sync::Semaphore;
-use tooltally_census::{Observation, PackageId, ProbeSettings, Target, utc_day};
+use tooltally_core::{Observation, PackageId, ProbeSettings, Target, utc_day};
 use url::Url;
 
 use crate::http::{self, AddressPolicy, HostLimits, Remote};
@@ -166,7 +166,7 @@ impl Prober {
     }
 
     /// Asks a server for its lists. A failure is an observation too. What the server said is not
-    /// masked; [`Secrets`](tooltally_census::Secrets) does that.
+    /// masked; [`Secrets`](tooltally_core::Secrets) does that.
     pub async fn probe(&self, request: &Request) -> Observation {
         let is_remote = matches!(request, Request::Remote(_));
         let _turn =

@@ -36,3 +36,6 @@ pub use rank::{Ranked, rank, rank_order};
 pub use scale::{Points, Scale, Weight};
 pub use score::{Input, Score, Term};
 pub use weights::{Weights, WeightsError};
+
+/// A hash of all the rules in this crate. Put it in the key of a cache of their results.
+pub const EDITION: &str = env!("SOURCE_HASH");

@@ -10,46 +10,35 @@ pub struct UnknownName {
     pub allowed: &'static [&'static str],
 }
 
+/// Declares an enum with one published name for each variant, the same for strum and serde.
 macro_rules! named {
     (
-        $(#[doc = $doc:literal])+
+        $(#[$attribute:meta])+
         pub enum $list:ident { $( #[doc = $about:literal] $variant:ident = $name:literal, )+ }
     ) => {
-        $(#[doc = $doc])+
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
-        pub enum $list { $( #[doc = $about] #[serde(rename = $name)] $variant, )+ }
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+        #[strum(ascii_case_insensitive, parse_err_ty = crate::UnknownName, parse_err_fn = Self::unknown)]
+        $(#[$attribute])+
+        pub enum $list { $( #[doc = $about] #[serde(rename = $name)] #[strum(serialize = $name)] $variant, )+ }
 
         impl $list {
             /// Every value, in the documented order.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+            pub const ALL: &'static [Self] = <Self as strum::VariantArray>::VARIANTS;
 
             /// The name used in files and output.
-            pub const fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $name,)+ }
+            pub fn as_str(self) -> &'static str {
+                self.into()
             }
 
             /// One sentence on what it means.
             pub fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $about.trim(),)+ }
             }
-        }
 
-        impl std::fmt::Display for $list {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $list {
-            type Err = $crate::UnknownName;
-
-            fn from_str(word: &str) -> Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|value| value.as_str().eq_ignore_ascii_case(word));
-                found.copied().ok_or_else(|| $crate::UnknownName {
-                    found: word.to_owned(),
-                    allowed: &[$($name),+],
-                })
+            fn unknown(word: &str) -> crate::UnknownName {
+                crate::UnknownName { found: word.to_owned(), allowed: &[$($name),+] }
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tooltally_census::{Measure, Source};
+use tooltally_core::{Measure, Source};
 
 /// A service gave no usable answer. Record a gap, never a zero.
 ///

@@ -18,4 +18,4 @@ pub use clients::{
 pub use daily::{Daily, Days, days_before};
 pub use error::{FetchError, Problem};
 pub use http::{Config, Endpoints, Fetched, Http, NpmRoute, Token, contradicting_time};
-pub use tooltally_census::{PackageId, RepositoryId, Source};
+pub use tooltally_core::{PackageId, RepositoryId, Source};

@@ -2,7 +2,7 @@
 
 use futures_util::future::{BoxFuture, FutureExt, join_all};
 use jiff::Timestamp;
-use tooltally_census::utc_day;
+use tooltally_core::utc_day;
 
 use crate::error::Result;
 use crate::{

@@ -4,9 +4,6 @@
 //!
 //! `cargo run --release -p tooltally-benches --bin soak [REMOTES PACKAGES [BINARY]]`
 
-#[path = "../../../../crates/cli/tests/support/npm_registry.rs"]
-#[allow(dead_code)]
-mod npm_registry;
 mod packages;
 mod remotes;
 mod watch;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use tooltally_census::{Outcome, ServerId};
-
-use crate::npm_registry::{NpmRegistry, Package, tool};
+use tooltally_test_support::npm_registry::{NpmRegistry, Package, tool};
 
 /// The name of the file that each server leaves.
 pub const LITTER: &str = "soak-litter";

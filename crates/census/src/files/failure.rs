@@ -1,6 +1,8 @@
 //! The coarse classes that failures are counted in.
 
-use crate::{Outcome, closed_list::closed_list};
+use tooltally_core::closed_list;
+
+use crate::Outcome;
 
 closed_list! {
     /// Why an attempt did not end in a handshake. The list is closed.

@@ -89,7 +89,7 @@ struct Declared {
 }
 
 #[derive(Deserialize)]
-struct Day(#[serde(deserialize_with = "crate::product::typed::day")] Date);
+struct Day(#[serde(deserialize_with = "tooltally_core::day::deserialize")] Date);
 
 impl TryFrom<Declared> for Gap {
     type Error = GapError;

@@ -6,7 +6,8 @@ use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Month, described};
+use super::Month;
+use crate::shape::described;
 
 described! {
     /// What one published version consists of.

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+use tooltally_core::closed_list;
 
 use super::FailureClass;
-use crate::{Family, Outcome, closed_list::closed_list};
+use crate::{Family, Outcome};
 
 closed_list! {
     /// The span that a metric's value covers.

@@ -20,9 +20,9 @@ mod path;
 mod read;
 mod rows;
 mod schema;
-mod shape;
 mod walk;
 
+pub use crate::shape::{Described, Field, Shape};
 pub use failure::FailureClass;
 pub use gap::{Gap, GapError};
 pub(crate) use manifest::Hashing;
@@ -32,6 +32,4 @@ pub use path::{DataFile, Month};
 pub use read::{Census, MAX_JSON_BYTES, MAX_ROW_BYTES, ReadError, Rows};
 pub use rows::{DriftRow, RosterRow, SeriesFile, SeriesRow, ServerHistoryRow, ToolHistoryRow};
 pub use schema::{FailureClasses, FileSchema, GapSchema, MetricSchema, RuleSchema, Schema};
-pub use shape::{Described, Field, Shape};
-pub(crate) use shape::{described, described_as};
 pub(crate) use {read::open_regular, walk::walk};

@@ -3,8 +3,9 @@
 use std::{fmt, str::FromStr};
 
 use jiff::civil::Date;
+use tooltally_core::serde_as_text;
 
-use crate::{UnknownName, closed_list::serde_as_text};
+use crate::UnknownName;
 
 /// A UTC calendar month, written `YYYY-MM`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

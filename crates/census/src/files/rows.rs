@@ -3,10 +3,12 @@
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{FailureClass, MetricKind, Month, cell, described, described_as};
+use super::{FailureClass, MetricKind, Month, cell};
 use crate::drift::{ChangeClass, Drift, major_number};
+use crate::shape::{described, described_as, described_lists};
 use crate::{Family, Origin, Outcome, PackageId, ServerId, utc_day};
 
+described_lists!(Family, Origin, FailureClass, MetricKind);
 described_as! { "text": ChangeClass, Month; }
 
 described! {

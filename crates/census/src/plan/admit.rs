@@ -95,13 +95,7 @@ impl Job {
 
     fn allows_version(&self, found: &str) -> bool {
         let Target::Package { id, version: asked } = &self.target else { return false };
-        let differs = |asked: &str| match id.registry() {
-            Registry::Npm => (semver::Version::parse(asked)).is_ok_and(|asked| {
-                !semver::Version::parse(found).is_ok_and(|v| v.cmp_precedence(&asked).is_eq())
-            }),
-            Registry::Pypi => (asked.parse::<pep440_rs::Version>())
-                .is_ok_and(|asked| found.parse().ok() != Some(asked)),
-        };
+        let differs = |asked: &str| crate::readers::contradicts(id.registry(), asked, found);
         Target::package(id.clone(), Some(found)).is_ok() && !asked.as_deref().is_some_and(differs)
     }
 }

@@ -13,8 +13,6 @@
 //! ```
 
 mod admit;
-#[cfg(all(feature = "readers", feature = "store"))]
-pub mod backfill;
 mod outage;
 mod queue;
 mod results;
@@ -29,6 +27,10 @@ use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::text::masks;
+use crate::{
+    Family, Observation, Outcome, Reason, Registry, RosterPlace, ServerId, Setup, Target, utc_day,
+};
 pub use admit::Implausible;
 pub use outage::{OutageWatch, RollCall};
 pub use queue::{Queue, Width};
@@ -38,9 +40,7 @@ pub use schedule::{Candidate, is_sweep_day};
 pub use shard::{Shard, ShardError};
 pub use tally::Tally;
 
-use crate::{Family, Observation, Outcome, Reason, Registry, RosterPlace, ServerId, Setup, Target};
-pub use crate::{FileKind, ProbeSettings};
-use crate::{masks, utc_day};
+pub use tooltally_core::{FileKind, ProbeSettings};
 
 /// The version of plan and results files. All machines must run releases that agree on it.
 const FORMAT: u32 = 1;
@@ -132,12 +132,20 @@ impl Job {
         let readable = match seen.reason {
             Reason::NoSandbox => true,
             Reason::NoTools => false,
-            reason => !reason.may_pass() && reason.outcome() != Outcome::NotOnNpm,
+            reason => !reason.is_transient() && reason.outcome() != Outcome::NotOnNpm,
         };
         readable
             && self.registry() == Some(Registry::Npm)
             && seen.tools.is_none()
             && (seen.version.is_none() || seen.version != self.source_version)
+    }
+
+    /// The same job for an older version of its package, whose source is then not read. A remote
+    /// server has none, and nor does a version that is unsafe to hand to an installer.
+    pub fn at(&self, version: &str) -> Option<Self> {
+        let Target::Package { id, .. } = &self.target else { return None };
+        let target = Target::package(id.clone(), Some(version)).ok()?;
+        Some(Self { target, source_version: Some(version.to_owned()), ..self.clone() })
     }
 
     /// The registry of a package.

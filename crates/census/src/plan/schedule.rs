@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use jiff::{Timestamp, civil::Date};
 use sha2::{Digest, Sha256};
+use tooltally_core::day::day_number;
 
 use super::{FORMAT, Job, Plan, ProbeSettings, outage::WITNESSES};
-use crate::{Family, RosterPlace, ServerId, night::day_number, utc_day};
+use crate::{Family, RosterPlace, ServerId, utc_day};
 
 /// A server that could be probed, with what decides when.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::{fmt, str::FromStr};
 
+use tooltally_core::serde_as_text;
+
 use super::{Job, Plan};
-use crate::closed_list::serde_as_text;
 
 const MAX_SHARDS: u16 = 1024;
 

@@ -2,7 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::closed_list::serde_as_text;
+use tooltally_core::serde_as_text;
+
 use crate::{IdError, PackageId, RepositoryId, ServerId, Target};
 
 /// Names a catalogue entry by one of its parts: a package, a remote's URL, a name in the official

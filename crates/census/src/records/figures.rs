@@ -6,9 +6,9 @@ use std::{fmt, str::FromStr};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
+use tooltally_core::{closed_list, serde_as_text};
 
-use crate::closed_list::{closed_list, serde_as_text};
-use crate::files::{Described, Shape, described};
+use crate::shape::{Described, Shape, described};
 use crate::{Signal, Source, UnknownName};
 
 closed_list! {

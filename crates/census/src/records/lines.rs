@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use tooltally_core::closed_list;
 
 use super::{EntryId, Provenances, Signals, Status};
-use crate::closed_list::closed_list;
-use crate::files::{described, described_as};
+use crate::shape::{described, described_as, described_lists};
 use crate::{
     ListingSource, OtherForm, Outcome, PackageId, ProductFact, Reason, RepositoryId, ServerId,
     Subject,
 };
 
+described_lists!(Status, ToolsOrigin, CategoryBasis, RelatedBasis);
 described_as! {
     "text": EntryId, Subject;
     "object with kind and identifier": OtherForm;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Figure;
-use crate::files::{described, described_as};
+use crate::shape::{described, described_as};
 
 described_as! {
     "text": Figure;

@@ -1,8 +1,9 @@
 //! The verdict on a server, from all its checks.
 
 use jiff::civil::Date;
+use tooltally_core::closed_list;
 
-use crate::{Outcome, Reason, closed_list::closed_list};
+use crate::{Outcome, Reason};
 
 /// A single failure is too often a passing one to be held against anybody's software.
 const STRIKES: usize = 3;

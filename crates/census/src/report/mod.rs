@@ -27,10 +27,9 @@ mod tool_history;
 mod versions;
 
 use edition::Edition;
-pub(crate) use entries::scoring_date;
 pub use entries::{Model, ProjectDetails, Readme, ServerDetails, ShownTools, TargetDetails};
 pub use error::Error;
 pub use history_guard::check_history;
 pub use options::Options;
-pub use publish::{Published, Report, Warning, publish};
+pub use publish::{Published, Report, Staged, Warning, publish, stage};
 pub use tool_history::Change;

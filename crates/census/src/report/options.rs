@@ -32,14 +32,12 @@ pub struct Options {
     pub libraries: Vec<Library>,
     /// Changes to what is published.
     pub corrections: Vec<Correction>,
-    /// Whether to write the site beside the data files.
-    pub site: bool,
     /// Whether versions that are published, and that the store lacks, may be lost.
     pub replace_history: bool,
 }
 
 impl Options {
-    /// The defaults: all history, and the site.
+    /// The defaults, which publish all history.
     pub fn new(now: Timestamp) -> Self {
         Self {
             now,
@@ -53,7 +51,6 @@ impl Options {
             products: Vec::new(),
             libraries: Vec::new(),
             corrections: Vec::new(),
-            site: true,
             replace_history: false,
         }
     }

@@ -88,16 +88,21 @@ impl fmt::Display for Warning {
     }
 }
 
-/// Rebuilds the folder `public` from the store. The same store and options give the same bytes.
-///
-/// The folder changes all at once, and keeps files that others put there, such as `.git` and
-/// `CNAME`. The store gains the version's manifest and rankings, which later days repeat.
+/// The next version, written beside the published folder. Dropping it leaves that folder as it was.
+pub struct Staged<'a> {
+    report: Report<'a>,
+    edition: Edition,
+    staging: Staging,
+    data: DataDir,
+}
+
+/// Writes the data files of the next version of the folder `public`. The same store and options
+/// give the same bytes.
 ///
 /// # Errors
 ///
-/// When the store or the disk fails, a file that is not ours is in the way, or the folder has
-/// versions that the store lacks. The folder is then as it was.
-pub fn publish(store: &Store, options: &Options, public: &Path) -> Result<Published> {
+/// When the store or the disk fails, or the folder has versions that the store lacks.
+pub fn stage<'a>(store: &'a Store, options: &'a Options, public: &Path) -> Result<Staged<'a>> {
     let edition = Edition::new(store, options)?;
     let staging = Staging::begin(public)?;
     if !options.replace_history {
@@ -105,19 +110,45 @@ pub fn publish(store: &Store, options: &Options, public: &Path) -> Result<Publis
     }
     let data = DataDir::new(staging.dir().join("data"));
     let report = write_data(store, options, &edition, &data)?;
-    if options.site {
-        crate::site::build(&report, staging.dir())?;
+    Ok(Staged { report, edition, staging, data })
+}
+
+/// Publishes the data files alone: [`stage`], then [`Staged::commit`].
+pub fn publish(store: &Store, options: &Options, public: &Path) -> Result<Published> {
+    stage(store, options, public)?.commit()
+}
+
+impl<'a> Staged<'a> {
+    /// What the data files were made from.
+    pub fn report(&self) -> &Report<'a> {
+        &self.report
     }
-    // The store first: a version that it knows can be published again, but not the reverse.
-    let exchanged = staging.exchange(|| {
-        store.record_ids(&report.model.catalogue, edition.version)?;
-        versions::keep(store, &edition, &data)
-    })?;
-    let published = summary(&report, &edition, exchanged);
-    // Freeing a large catalogue is slow, and nothing needs to wait for it.
-    let model = report.model;
-    rayon::spawn(move || drop(model));
-    Ok(published)
+
+    /// The folder that holds the new `data/`. Files that are added to it are published too.
+    pub fn dir(&self) -> &Path {
+        self.staging.dir()
+    }
+
+    /// Replaces the published folder all at once, and keeps files that others put there, such as
+    /// `.git` and `CNAME`. The store gains the version's manifest and rankings.
+    ///
+    /// # Errors
+    ///
+    /// When the store or the disk fails, or a file that is not ours is in the way. The folder is
+    /// then as it was.
+    pub fn commit(self) -> Result<Published> {
+        let Self { report, edition, staging, data } = self;
+        // The store first: a version that it knows can be published again, but not the reverse.
+        let exchanged = staging.exchange(|| {
+            report.store.record_ids(&report.model.catalogue, edition.version)?;
+            versions::keep(report.store, &edition, &data)
+        })?;
+        let published = summary(&report, &edition, exchanged);
+        // Freeing a large catalogue is slow, and nothing needs to wait for it.
+        let model = report.model;
+        rayon::spawn(move || drop(model));
+        Ok(published)
+    }
 }
 
 fn write_data<'a>(

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tooltally_scoring::rules::{self, EDITION, Rule, Severity};
+use tooltally_scoring::rules::{self, Rule, Severity};
 
 use super::{error::Result, series::Measured};
-use crate::drift::{Drift, ToolPair, differing_tools};
+use crate::drift::{Drift, differing_tools};
 use crate::files::{Metric, RuleSchema};
-use crate::records::SkillRecord;
 use crate::store::{Store, ToolListId};
-use crate::{SkillFile, Tool, ToolSet};
+use crate::{SkillFile, Tool, ToolSet, records::SkillRecord};
 
 /// One list, read by the rules.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -58,7 +57,11 @@ pub(super) fn measure(
     let lists = nights.iter().flat_map(|(_, lists)| lists).copied();
     let others = lists.filter(|list| !scanned.contains_key(list));
     let scan = |list: &ToolSet| Scanned::of(&list.tools().collect::<Vec<_>>());
-    scanned.extend(store.per_tool_list(("scanned", EDITION), others, scan)?);
+    scanned.extend(store.per_tool_list(
+        ("scanned", include_str!("text_rules.rs")),
+        others,
+        scan,
+    )?);
     for (night, lists) in nights {
         let (mut descriptions, mut matches) = (0, 0);
         for list in lists.iter().filter_map(|list| scanned.get(list)) {
@@ -75,15 +78,19 @@ pub(super) fn compare_lists(
     store: &Store,
     pairs: impl IntoIterator<Item = (ToolListId, ToolListId)>,
 ) -> Result<HashMap<(ToolListId, ToolListId), Compared>> {
-    Ok(store.per_tool_list_pair(("compared", EDITION), pairs, |old, new| {
-        let pairs = differing_tools(old, new);
-        let new_rules: BTreeSet<_> = pairs
-            .iter()
-            .flat_map(ToolPair::new_matches)
-            .map(|found| found.rule.id.to_owned())
-            .collect();
-        Compared { drift: Drift::count(&pairs), new_rules: new_rules.into_iter().collect() }
-    })?)
+    Ok(store.per_tool_list_pair(
+        ("compared", include_str!("text_rules.rs")),
+        pairs,
+        |old, new| {
+            let pairs = differing_tools(old, new);
+            let new_rules: BTreeSet<_> = pairs
+                .iter()
+                .flat_map(rules::new_matches)
+                .map(|found| found.rule.id.to_owned())
+                .collect();
+            Compared { drift: Drift::count(&pairs), new_rules: new_rules.into_iter().collect() }
+        },
+    )?)
 }
 
 pub(super) fn scan_skills(files: Vec<SkillFile>) -> Vec<SkillRecord> {

@@ -8,9 +8,10 @@ use jiff::{SignedDuration, Timestamp, civil::Date};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
+use tooltally_core::day::day_number;
 
 use super::{Result, StoreError};
-use crate::{ServerId, night::day_number};
+use crate::ServerId;
 
 /// A day, kept as its distance from 1970-01-01.
 #[derive(Clone, Copy)]

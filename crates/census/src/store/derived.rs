@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 
 use super::columns::Queries;
 use super::{Result, Store, StoreError, ToolListId};
@@ -20,16 +21,16 @@ type Pair = (ToolListId, ToolListId);
 impl Store {
     /// Applies `derive` to each list, in parallel, unless its value is kept from an earlier call.
     ///
-    /// `kind` names the figure, and `edition` must change whenever `derive` does. Values of this
-    /// kind for other lists or editions are forgotten, so ask for all lists in one call.
+    /// `kind` names the figure, and `code` is the source of `derive`. Values of this kind that are
+    /// for other lists, or that other code or rules gave, are forgotten, so ask for all in one call.
     pub(crate) fn per_tool_list<T: Serialize + DeserializeOwned + Send>(
         &self,
-        (kind, edition): (&str, &str),
+        (kind, code): (&str, &str),
         lists: impl IntoIterator<Item = ToolListId>,
         derive: impl Fn(&ToolSet) -> T + Sync,
     ) -> Result<HashMap<ToolListId, T>> {
         let keys = lists.into_iter().map(|list| (list.0, list.0)).collect();
-        let values = self.derived(kind, edition, keys, |(list, _)| {
+        let values = self.derived(kind, code, keys, |(list, _)| {
             Ok(derive(&self.tool_list(ToolListId(list))?))
         })?;
         Ok(values.into_iter().map(|((list, _), value)| (ToolListId(list), value)).collect())
@@ -38,12 +39,12 @@ impl Store {
     /// Like [`Self::per_tool_list`], for pairs of an earlier and a later list.
     pub(crate) fn per_tool_list_pair<T: Serialize + DeserializeOwned + Send>(
         &self,
-        (kind, edition): (&str, &str),
+        (kind, code): (&str, &str),
         pairs: impl IntoIterator<Item = Pair>,
         derive: impl Fn(&ToolSet, &ToolSet) -> T + Sync,
     ) -> Result<HashMap<Pair, T>> {
         let keys = pairs.into_iter().map(|(old, new)| (old.0, new.0)).collect();
-        let values = self.derived(kind, edition, keys, |(old, new)| {
+        let values = self.derived(kind, code, keys, |(old, new)| {
             Ok(derive(&self.tool_list(ToolListId(old))?, &self.tool_list(ToolListId(new))?))
         })?;
         let pair = |(old, new)| (ToolListId(old), ToolListId(new));
@@ -53,7 +54,7 @@ impl Store {
     /// Like [`Self::per_tool_list`], for READMEs with their [digests](Self::readme_digests).
     pub(crate) fn per_readme<T: Serialize + DeserializeOwned + Send>(
         &self,
-        (kind, edition): (&str, &str),
+        (kind, code): (&str, &str),
         readmes: Vec<(Subject, [u8; 32])>,
         derive: impl Fn(&str) -> T + Sync,
     ) -> Result<HashMap<Subject, Arc<T>>> {
@@ -62,7 +63,7 @@ impl Store {
             (i64::from_be_bytes(words[0]), i64::from_be_bytes(words[1]))
         };
         let holders: HashMap<_, _> = readmes.iter().map(|(of, digest)| (key(digest), of)).collect();
-        let values = self.derived(kind, edition, holders.keys().copied().collect(), |key| {
+        let values = self.derived(kind, code, holders.keys().copied().collect(), |key| {
             Ok(derive(&self.readme(holders[&key])?.unwrap_or_default()))
         })?;
         let shared: HashMap<_, _> = values.into_iter().map(|(k, v)| (k, Arc::new(v))).collect();
@@ -75,12 +76,13 @@ impl Store {
     fn derived<T: Serialize + DeserializeOwned + Send>(
         &self,
         kind: &str,
-        edition: &str,
+        code: &str,
         mut missing: HashSet<Key>,
         derive: impl Fn(Key) -> Result<T> + Sync,
     ) -> Result<HashMap<Key, T>> {
         let mut values = HashMap::with_capacity(missing.len());
-        let edition = format!("{} {edition}", env!("CARGO_PKG_VERSION"));
+        let edition = [env!("CARGO_PKG_VERSION"), tooltally_scoring::EDITION, code].concat();
+        let edition = hex::encode(&Sha256::digest(edition)[..8]);
         self.write(|db| {
             let mut unwanted = Vec::new();
             let select = "SELECT list, other, edition = ?, value, id FROM derived WHERE kind = ?";

@@ -51,7 +51,6 @@ impl Store {
     }
 
     /// What was looked up that bears on merging listings. Its `ids` are empty.
-    #[cfg(feature = "catalogue")]
     pub fn background(&self) -> Result<crate::catalogue::Background> {
         let mut background = crate::catalogue::Background::default();
         let repositories = &mut background.repositories;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use jiff::civil::Date;
+use tooltally_core::closed_list;
 
 use super::columns::{Day, Queries, Text};
 use super::{Result, Store, configs, facts, series, texts};
-use crate::closed_list::closed_list;
 use crate::{
     Incident, PackageFacts, PackageId, Reading, ReadingState, Release, RepositoryFacts,
     RepositoryId, ServerId, Subject,

@@ -19,7 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[cfg(feature = "catalogue")]
+pub mod backfill;
 mod catalogue;
 mod checks;
 mod columns;
@@ -33,10 +33,8 @@ mod history;
 mod latest;
 mod learned;
 mod listings;
-#[cfg(feature = "catalogue")]
 mod merge;
 mod nights;
-#[cfg(feature = "catalogue")]
 mod plans;
 mod points;
 mod series;
@@ -61,7 +59,6 @@ pub use forget::Forgotten;
 pub use history::{Finding, History};
 pub use latest::{Dated, Latest};
 pub use learned::{Learned, Lookup, LookupKind};
-#[cfg(feature = "catalogue")]
 pub use merge::{Merged, Shortfall};
 pub use nights::{Night, Probed};
 pub use tool_history::{Sighting, ToolHistory, UnlistedVersion};

@@ -132,7 +132,7 @@ fn record(db: &Connection, night: Day, probed: &Probed, settles: bool) -> Result
         latest::replace(db, server, night, *observed_at, observation, list)?;
     }
     history::insert(db, server, night, probed, compared)?;
-    if settles && !observation.reason.may_pass() {
+    if settles && !observation.reason.is_transient() {
         db.run("INSERT OR IGNORE INTO progress VALUES (?, ?)", (night, server))?;
     }
     Ok(())

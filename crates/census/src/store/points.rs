@@ -5,10 +5,10 @@
 //! say what the rest of it is.
 
 use jiff::{SignedDuration, civil::Date};
+use tooltally_core::day::day_number;
 
 use super::{Result, StoreError};
 use crate::Point;
-use crate::night::day_number;
 
 /// The next day's difference from the figure before, for an exact figure and for an estimate.
 const EXACT: u128 = 0;

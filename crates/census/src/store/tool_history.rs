@@ -153,8 +153,8 @@ pub(super) fn note(
         (seen.whole_tools(), seen.description_sha256.as_deref(), list)
     else {
         // A backfill also remembers lasting obstacles of ours, or it would never finish.
-        let final_word =
-            seen.reason.is_conclusive() || origin == Origin::Backfill && !seen.reason.may_pass();
+        let final_word = seen.reason.is_conclusive()
+            || origin == Origin::Backfill && !seen.reason.is_transient();
         if final_word && seen.version.is_some() {
             db.run(
                 "INSERT OR IGNORE INTO unlisted_versions SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7

@@ -38,7 +38,7 @@ pub struct Census {
 
 impl Census {
     pub fn of(listings: &[Listing]) -> Self {
-        let options = Options { site: false, ..Options::new(noon(TODAY)) };
+        let options = Options::new(noon(TODAY));
         let (store, folder) = (Store::in_memory().unwrap(), tempfile::tempdir().unwrap());
         let census = Self { store, options, folder };
         census.listed(listings);

@@ -1,14 +1,14 @@
-use std::{env, fs, path::Path};
+use std::fs;
 
 use tooltally_census::{Listing, RegistryRecord};
 
 use crate::listings::*;
 
 #[test]
-#[ignore = "needs a copy of the official registry under TOOLTALLY_CORPUS"]
-fn the_official_registry_merges_alike_in_any_order() {
-    let corpus = env::var_os("TOOLTALLY_CORPUS").expect("TOOLTALLY_CORPUS");
-    let text = fs::read_to_string(Path::new(&corpus).join("registry/servers.jsonl")).unwrap();
+#[ignore = "needs TOOLTALLY_CORPUS"]
+fn corpus_the_official_registry_merges_alike_in_any_order() {
+    let text =
+        fs::read_to_string(tooltally_test_support::corpus("registry/servers.jsonl")).unwrap();
     let records = text.lines().map(|line| RegistryRecord::read(&line.parse().unwrap()).unwrap());
     let mut listings: Vec<Listing> = records.map(|record| record.listing).collect();
     let catalogue = merged(&listings);

@@ -86,3 +86,11 @@ fn what_the_operator_passed_is_masked_wherever_the_server_repeats_it() {
     let seen = Observation::new(Reason::HttpStatus).with_detail("no /mcp?key=s3%2Fcret or s3/cret");
     assert_eq!(admitted(&job, seen).unwrap().observation.detail.unwrap(), "no /mcp?key=*** or ***");
 }
+
+#[test]
+fn a_job_shows_no_secret_in_debug_output() {
+    let url = "https://me:s3cret@a.example/s3cret-0f3a9c77/mcp?key=s3cret";
+    let shown =
+        format!("{:?}", Job { args: vec!["s3cret".into()], ..Job::new(url.parse().unwrap()) });
+    assert!(shown.contains("a.example") && !shown.contains("s3cret"), "{shown}");
+}

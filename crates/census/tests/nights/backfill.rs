@@ -1,6 +1,5 @@
-use tooltally_census::plan::backfill::{self, Due, MAX_VERSIONS};
-use tooltally_census::readers::Version;
-use tooltally_census::utc_day;
+use tooltally_census::store::backfill::{self, Due, MAX_VERSIONS};
+use tooltally_census::{readers::Version, utc_day};
 
 use super::*;
 

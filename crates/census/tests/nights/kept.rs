@@ -107,7 +107,7 @@ fn record_nights(store: &Store, folder: &Path) {
 
 fn publish(store: &Store, day: i64, folder: &Path) {
     let tracked = SERVERS.map(|server| server.parse().unwrap()).into();
-    let options = report::Options { tracked, site: false, ..report::Options::new(at(day)) };
+    let options = report::Options { tracked, ..report::Options::new(at(day)) };
     report::publish(store, &options, &folder.join("public")).unwrap();
 }
 

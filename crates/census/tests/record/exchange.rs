@@ -19,9 +19,9 @@ fn other_peoples_files_stay_and_our_old_ones_go() {
     let theirs = ["CNAME", ".git/objects/ab/cd", "data/.gitattributes", "notes/about.html"];
     theirs.iter().for_each(|path| write(&tally.public().join(path), path));
     fs::create_dir_all(tally.public().join(".git/refs/tags")).unwrap();
-    tally.options.site = true;
+    tally.with_page = true;
     tally.publish("02-02");
-    tally.options.site = false;
+    tally.with_page = false;
     assert_eq!(tally.publish("02-02").warnings, []);
     let files = tally.files();
     theirs.iter().for_each(|path| assert_eq!(files[*path], path.as_bytes()));
@@ -65,7 +65,7 @@ fn a_file_that_is_not_ours_is_never_replaced() {
 #[test]
 fn a_copy_without_its_dotfiles_is_still_known_as_ours() {
     let mut tally = Tally::with_two_nights();
-    tally.options.site = true;
+    tally.with_page = true;
     tally.publish("02-01");
     write(&tally.public().join("CNAME"), "census.example");
     let before = tally.files();

@@ -15,6 +15,8 @@ use tooltally_census::{Family, Observation, Reason, RosterPlace};
 pub struct Tally {
     pub store: Store,
     pub options: Options,
+    /// Whether to add a file to each version, as a site would.
+    pub with_page: bool,
     folder: TempDir,
 }
 
@@ -45,7 +47,7 @@ impl Tally {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let store = Store::open(&folder.path().join("census.db")).unwrap();
-        Self { store, options: Options { site: false, ..Options::new(at("01-01")) }, folder }
+        Self { store, options: Options::new(at("01-01")), with_page: false, folder }
     }
 
     /// Two published nights, with a change of tools, a failure and a URL.
@@ -99,7 +101,11 @@ impl Tally {
 
     pub fn try_publish(&mut self, day: &str) -> Result<Published, report::Error> {
         self.options.now = at(day);
-        report::publish(&self.store, &self.options, &self.public())
+        let staged = report::stage(&self.store, &self.options, &self.public())?;
+        if self.with_page {
+            fs::write(staged.dir().join("index.html"), "A page of ours.").unwrap();
+        }
+        staged.commit()
     }
 
     pub fn public(&self) -> PathBuf {

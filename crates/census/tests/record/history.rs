@@ -4,7 +4,9 @@ use jiff::civil::date;
 use serde_json::{Value, json};
 use tooltally_census::files::{Census, Metric};
 use tooltally_census::store::{Learned, Probed};
-use tooltally_census::{Correction, DayRange, Family, Gap, Observation, Reason, RepositoryId};
+use tooltally_census::{
+    Correction, DayRange, Family, Gap, Observation, Reason, RepositoryId, report,
+};
 
 use crate::fixture::{Tally, at, listed, tried};
 
@@ -195,7 +197,6 @@ fn lists_are_compared_only_under_equal_conditions() {
 fn neither_timings_nor_the_operators_arguments_are_published() {
     let files = [(1, "--key=first-secret"), (900, "--key=other-secret")].map(|(ms, argument)| {
         let mut tally = Tally::new();
-        tally.options.site = true;
         let mut seen = listed("1.0.0", "01-01", &["high"]);
         seen.conditions.args = vec![argument.into()];
         (seen.timings.handshake_ms, seen.timings.install_ms) = (Some(ms), Some(ms));
@@ -203,6 +204,9 @@ fn neither_timings_nor_the_operators_arguments_are_published() {
         let url = format!("https://me:{ms}@tides.example/mcp?key={argument}");
         tally.night("01-05", [("npm:tides", seen), (&url, listed("", "", &["moon"]))]);
         tally.publish("01-05");
+        let staged = report::stage(&tally.store, &tally.options, &tally.public()).unwrap();
+        tooltally_site::build(staged.report(), staged.dir()).unwrap();
+        staged.commit().unwrap();
         tally.files()
     });
     for (path, bytes) in &files[0] {

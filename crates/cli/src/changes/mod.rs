@@ -56,9 +56,9 @@ impl RuleMatch {
     /// The rules that match a tool of `new` and did not match it in `old`.
     pub fn between(old: &ToolSet, new: &ToolSet) -> Vec<Self> {
         let pairs = differing_tools(old, new);
-        let matches = pairs
-            .iter()
-            .flat_map(|pair| pair.new_matches().into_iter().map(move |found| (pair, found)));
+        let matches = pairs.iter().flat_map(|pair| {
+            tooltally_scoring::rules::new_matches(pair).into_iter().map(move |found| (pair, found))
+        });
         let describe = |(pair, found): (
             &tooltally_census::drift::ToolPair,
             tooltally_scoring::rules::Match,

@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<Answer> {
         Summary { probed: Some(Probed::new(&tally, "server")), gaps, published: None };
     if !args.no_publish {
         let options = stages::publish::options(&settings, now, args.history);
-        summary.published = Some(stages::publish::run(&store, &options, &args.dir)?);
+        summary.published = Some(stages::publish::run(&store, &options, &args.dir, true)?);
     }
     summary.print(args.json)?;
     Ok(refusals.is_empty().into())

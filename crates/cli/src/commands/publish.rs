@@ -1,7 +1,6 @@
 //! `tooltally publish`.
 
 use anyhow::Result;
-use tooltally_census::report::Options;
 
 use crate::census_dir::{CensusDir, Intent, ReplaceHistory};
 use crate::{Answer, clock, output, stages};
@@ -29,9 +28,8 @@ pub fn run(args: Args) -> Result<Answer> {
     let settings = args.dir.settings()?;
     let keeps_history = !args.history.replace_history;
     let store = args.dir.open(&settings, Intent { keeps_history, ..Intent::default() })?;
-    let options =
-        Options { site: !args.data_only, ..stages::publish::options(&settings, now, args.history) };
-    let published = stages::publish::run(&store, &options, &args.dir)?;
+    let options = stages::publish::options(&settings, now, args.history);
+    let published = stages::publish::run(&store, &options, &args.dir, !args.data_only)?;
     if args.json { output::json(&published) } else { output::line(published) }?;
     Ok(Answer::Yes)
 }

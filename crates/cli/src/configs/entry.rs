@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_census::client_config::Server;
-use tooltally_census::launch::Launch;
 use tooltally_census::{Observation, Outcome, Reason};
+use tooltally_core::client_config::Server;
+use tooltally_core::launch::Launch;
 
 use super::{Withheld, secrets};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use tooltally_census::client_config::{MAX_CONFIG_BYTES, PROJECT_FILES};
+use tooltally_core::client_config::{MAX_CONFIG_BYTES, PROJECT_FILES};
 
 use crate::input;
 

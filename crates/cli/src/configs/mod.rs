@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use tooltally_census::Secrets;
-use tooltally_census::client_config::{self, Context};
+use tooltally_core::client_config::{self, Context};
 
 pub use self::entry::Entry;
 use self::files::ConfigFile;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tooltally_census::client_config::{self, EntryError, Server};
-use tooltally_census::launch::{Command, Launch};
 use tooltally_census::{Observation, Reason, Registry, Secrets, Target};
+use tooltally_core::client_config::{self, EntryError, Server};
+use tooltally_core::launch::{Command, Launch};
 use tooltally_mcp_probe::Request;
 use tooltally_mcp_probe::http::Remote;
 use tooltally_mcp_probe::launch::{LocalCommand, Start};

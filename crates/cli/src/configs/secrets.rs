@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_census::client_config::Server;
-use tooltally_census::launch::Launch;
-use tooltally_census::{Secrets, Target, holds_a_credential};
+use tooltally_census::{Secrets, Target};
+use tooltally_core::{client_config::Server, holds_a_credential, launch::Launch};
 
 /// Adds all that a server is given. Relative file names are looked for in `workspace`.
 pub(super) fn add_given(secrets: &mut Secrets, server: &Server, workspace: &Path) {

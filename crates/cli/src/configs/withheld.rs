@@ -1,8 +1,7 @@
 //! Keeping an entry's credentials from its server, and telling whether that made it fail.
 
-use tooltally_census::client_config::Server;
-use tooltally_census::launch::Launch;
-use tooltally_census::{Observation, Reason, ToolSet, holds_a_credential};
+use tooltally_census::{Observation, Reason, ToolSet};
+use tooltally_core::{client_config::Server, holds_a_credential, launch::Launch};
 use tooltally_mcp_probe::placeholder::{self, changes_what_runs, fill_references, value_for};
 use tooltally_mcp_probe::{Prober, Request};
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
 use jiff::{Timestamp, civil::Date};
-use tooltally_census::plan::backfill::{self, Due, MAX_VERSIONS};
 use tooltally_census::plan::{Job, Plan, Tally};
+use tooltally_census::store::backfill::{self, Due, MAX_VERSIONS};
 use tooltally_census::{Reason, store::Store};
 
 use super::probe::{self, Limits, Only, Worker};

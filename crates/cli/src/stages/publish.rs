@@ -30,8 +30,12 @@ pub fn options(settings: &Settings, now: Timestamp, history: ReplaceHistory) -> 
 }
 
 /// Rebuilds the folder's `public/`, and prints any warnings.
-pub fn run(store: &Store, options: &Options, dir: &CensusDir) -> Result<Published> {
-    let published = report::publish(store, options, &dir.public()).map_err(with_hint)?;
+pub fn run(store: &Store, options: &Options, dir: &CensusDir, site: bool) -> Result<Published> {
+    let staged = report::stage(store, options, &dir.public()).map_err(with_hint)?;
+    if site {
+        tooltally_site::build(staged.report(), staged.dir())?;
+    }
+    let published = staged.commit()?;
     published.warnings.iter().for_each(output::warning);
     Ok(Published::new(&published, dir.public()))
 }
@@ -45,7 +49,7 @@ pub async fn in_background(
 ) -> Result<Published> {
     let (store, options, dir) =
         (store.clone(), options(settings, clock::now()?, history), dir.clone());
-    tokio::task::spawn_blocking(move || run(&store, &options, &dir)).await?
+    tokio::task::spawn_blocking(move || run(&store, &options, &dir, true)).await?
 }
 
 pub fn with_hint(error: report::Error) -> anyhow::Error {

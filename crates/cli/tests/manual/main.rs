@@ -1,14 +1,11 @@
 //! The help and the docs say only what the command accepts, and it behaves in a shell.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod features;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use support::Project;
+use tooltally_test_support::Project;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");

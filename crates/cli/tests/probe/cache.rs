@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
+use tooltally_test_support::npm_registry::{Package, archive, tool};
+use tooltally_test_support::{Project, Run, eventually, serve};
 use wiremock::{Request, ResponseTemplate};
 
-use crate::support::npm_registry::{Package, archive, serve, tool};
-use crate::support::{Project, Run, eventually};
 use crate::{assert_reason, listing, probe, tool_names, with_packages};
 
 fn server(name: &str) -> Package {

@@ -1,9 +1,9 @@
 //! What people type, and what they read.
 
 use serde_json::json;
+use tooltally_test_support::Project;
+use tooltally_test_support::npm_registry::{Package, SERVER_JS, tool};
 
-use crate::support::Project;
-use crate::support::npm_registry::{Package, SERVER_JS, tool};
 use crate::{assert_reason, listing, probe, with_packages};
 
 #[test]

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use tooltally_test_support::npm_registry::{Package, SERVER_JS, tool};
+use tooltally_test_support::{Project, corpus, remotes};
 
-use crate::support::npm_registry::{Package, SERVER_JS, tool};
-use crate::support::{Project, corpus, remotes};
 use crate::{assert_reason, listing, probe, tool_names, with_packages};
 
 pub fn write_config(project: &Project, servers: Value) {
@@ -130,8 +130,8 @@ fn launchers_and_ranges_are_seen_through() {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
-fn real_config_files_resolve_as_expected() {
+#[ignore = "needs TOOLTALLY_CORPUS"]
+fn corpus_real_config_files_resolve_as_expected() {
     let expected = std::fs::read(corpus("client-configs/expected.json")).unwrap();
     let expected: BTreeMap<String, BTreeMap<String, String>> =
         serde_json::from_slice(&expected).unwrap();

@@ -5,12 +5,11 @@ use std::fmt::Write;
 use serde_json::Value;
 use tooltally_census::{Outcome, Reason};
 use tooltally_mcp_probe::diagnosis::{Circumstances, Stage, diagnose};
-
-use crate::support::corpus;
+use tooltally_test_support::corpus;
 
 #[test]
-#[ignore = "needs the corpus"]
-fn requests_for_settings_are_told_from_crashes() {
+#[ignore = "needs TOOLTALLY_CORPUS"]
+fn corpus_requests_for_settings_are_told_from_crashes() {
     let rows = std::fs::read_to_string(corpus("startup-failures/failures.jsonl")).unwrap();
     let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let split = |cause: &str| -> (Vec<_>, Vec<_>) {

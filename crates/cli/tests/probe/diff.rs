@@ -1,9 +1,9 @@
 //! `tooltally diff`
 
 use serde_json::{Value, json};
+use tooltally_test_support::npm_registry::{Package, tool};
+use tooltally_test_support::{Project, corpus};
 
-use crate::support::npm_registry::{Package, tool};
-use crate::support::{Project, corpus};
 use crate::with_packages;
 
 fn releases() -> [Vec<Value>; 2] {
@@ -66,8 +66,8 @@ fn order_wrapping_and_encoding_are_no_change() {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
-fn real_pairs_give_their_counts() {
+#[ignore = "needs TOOLTALLY_CORPUS"]
+fn corpus_real_pairs_give_their_counts() {
     let expected: Value =
         serde_json::from_slice(&std::fs::read(corpus("drift-pairs/expected.json")).unwrap())
             .unwrap();

@@ -3,12 +3,11 @@
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
+use tooltally_test_support::npm_registry::{SERVER_JS, tool};
+use tooltally_test_support::{Project, Run, remotes};
 use wiremock::MockServer;
 
-use crate::configs::write_config;
-use crate::listing;
-use crate::support::npm_registry::{SERVER_JS, tool};
-use crate::support::{Project, Run, remotes};
+use crate::{configs::write_config, listing};
 
 /// A project that has locked a remote server, whose answer the test can change.
 struct Locked {

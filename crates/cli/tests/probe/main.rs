@@ -17,12 +17,10 @@ mod real_servers;
 mod sandbox;
 mod second_try;
 mod secrets;
-#[path = "../support/mod.rs"]
-mod support;
 
 use serde_json::Value;
-use support::Project;
-use support::npm_registry::{NpmRegistry, Package};
+use tooltally_test_support::Project;
+use tooltally_test_support::npm_registry::{NpmRegistry, Package};
 
 /// A registry with these packages, and a project that uses it.
 fn with_packages(packages: &[Package]) -> (NpmRegistry, Project) {

@@ -4,8 +4,7 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::thread;
 
-use crate::support::npm_registry::tool;
-use crate::support::{Project, eventually, remotes};
+use tooltally_test_support::{Project, eventually, npm_registry::tool, remotes};
 
 const ENDLESS: usize = 40;
 

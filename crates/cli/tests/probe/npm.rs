@@ -1,9 +1,9 @@
 //! Installing from npm. Each case is tried with npm alone and, where there is one, with bun.
 
 use serde_json::{Value, json};
+use tooltally_test_support::npm_registry::{NpmRegistry, Package, tool};
+use tooltally_test_support::{CLOSED_PORT, Project, Run};
 
-use crate::support::npm_registry::{NpmRegistry, Package, tool};
-use crate::support::{CLOSED_PORT, Project, Run};
 use crate::{assert_reason, listing, probe, tool_names, with_packages};
 
 fn tides() -> Package {

@@ -4,11 +4,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
 use serde_json::json;
+use tooltally_test_support::{Project, Run, npm_registry::SERVER_JS};
 
-use crate::configs::write_config;
-use crate::support::npm_registry::SERVER_JS;
-use crate::support::{Project, Run};
-use crate::{assert_reason, listing, probe, tool_names};
+use crate::{assert_reason, configs::write_config, listing, probe, tool_names};
 
 const PRIVATE: [&str; 16] = [
     ".mcp.json.bak",

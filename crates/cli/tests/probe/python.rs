@@ -1,9 +1,9 @@
 //! Installing from a Python index.
 
 use serde_json::json;
+use tooltally_test_support::python_index::{PythonIndex, SERVER_PY, wheel};
+use tooltally_test_support::{CLOSED_PORT, Project};
 
-use crate::support::python_index::{PythonIndex, SERVER_PY, wheel};
-use crate::support::{CLOSED_PORT, Project};
 use crate::{assert_reason, probe, tool_names};
 
 fn start() -> (PythonIndex, Project) {

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use serde::Deserialize;
 use serde_json::Value;
+use tooltally_test_support::{Project, Run, corpus, real};
 
-use crate::support::{Project, Run, corpus, real};
 use crate::tool_names;
 
 const NOBODY: u32 = 65534;
@@ -39,8 +39,8 @@ fn probe_all(mut command: Command, servers: &[Server]) -> Vec<Value> {
 }
 
 #[test]
-#[ignore = "needs the registries and the corpus"]
-fn every_server_gets_a_right_outcome_and_most_give_their_tools() {
+#[ignore = "needs the registries and TOOLTALLY_CORPUS"]
+fn corpus_every_server_gets_a_right_outcome_and_most_give_their_tools() {
     let project = Project::new().with_real_registries();
     let rows = probe_all(project.command(&["probe"]), &servers());
     let listed =
@@ -49,8 +49,8 @@ fn every_server_gets_a_right_outcome_and_most_give_their_tools() {
 }
 
 #[test]
-#[ignore = "needs the registries, the corpus and bubblewrap"]
-fn working_servers_work_under_each_sandbox_for_each_user() {
+#[ignore = "needs the registries, TOOLTALLY_CORPUS and bubblewrap"]
+fn corpus_working_servers_work_under_each_sandbox_for_each_user() {
     let mut working = servers();
     working.retain(|server| server.right_outcomes == ["worked"]);
     let check = |command: &dyn Fn(&[&str]) -> Command| {

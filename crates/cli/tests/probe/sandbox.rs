@@ -6,9 +6,9 @@ use std::os::unix::net::UnixListener;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::json;
+use tooltally_test_support::npm_registry::{Package, SERVER_JS};
+use tooltally_test_support::{Project, Run, eventually, processes_marked};
 
-use crate::support::npm_registry::{Package, SERVER_JS};
-use crate::support::{Project, Run, eventually, processes_marked};
 use crate::{assert_reason, listing, probe, tool_names, with_packages};
 
 const MISBEHAVE_JS: &str = include_str!("../fixtures/misbehave.cjs");

@@ -3,8 +3,8 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
+use tooltally_test_support::npm_registry::Package;
 
-use crate::support::npm_registry::Package;
 use crate::{assert_reason, listing, probe, tool_names, with_packages};
 
 const QUIT: &str = "const quit = (why) => { console.error(why); process.exit(1); };";
@@ -128,7 +128,7 @@ fn a_newer_node_is_used_when_the_machine_has_one_and_named_when_not() {
             .unwrap()
             .success()
     );
-    let ours = crate::support::Run::of(
+    let ours = tooltally_test_support::Run::of(
         std::process::Command::new("node").args(["-p", "process.execPath"]),
     );
     std::fs::copy(ours.stdout.trim(), &real).unwrap();
@@ -138,7 +138,7 @@ fn a_newer_node_is_used_when_the_machine_has_one_and_named_when_not() {
 
 #[test]
 fn each_kind_of_failure_is_told_apart() {
-    let project = crate::support::Project::new();
+    let project = tooltally_test_support::Project::new();
     for (script, reason) in [
         ("null.length", "crashed"),
         ("require('tide-tables')", "missing_module"),

@@ -2,11 +2,10 @@
 
 use proptest::prelude::*;
 use serde_json::{Map, Value, json};
+use tooltally_test_support::secrets::{Planted, few_cases};
+use tooltally_test_support::{Project, npm_registry::tool, remotes};
 
 use crate::configs::{with_script, write_config};
-use crate::support::npm_registry::tool;
-use crate::support::secrets::{Planted, few_cases};
-use crate::support::{Project, remotes};
 use crate::{assert_reason, listing, probe, tool_names};
 
 /// An entry for each place in a config file, with `values` in that place.

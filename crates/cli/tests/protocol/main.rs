@@ -1,18 +1,16 @@
 //! The protocol as the command speaks it.
 
 mod conformance;
-#[path = "../support/mod.rs"]
-mod support;
 
 use serde_json::json;
-use support::Project;
 use tooltally_census::text::is_hidden;
+use tooltally_test_support::Project;
 use wiremock::{Mock, MockServer, ResponseTemplate, matchers::any};
 
 #[test]
 fn a_process_that_discover_kills_is_started_again() {
     let project = Project::new();
-    project.write("server.cjs", include_str!("../fixtures/server.cjs"));
+    project.write("server.cjs", tooltally_test_support::npm_registry::SERVER_JS);
     project.write(
         "main.cjs",
         "process.stdin.on('data', (bytes) => bytes.includes('server/discover') && process.exit(1));

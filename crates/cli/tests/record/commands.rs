@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use tooltally_census::store::{Probed, Store};
 use tooltally_census::{Family, Observation, Reason};
-
-use crate::support::{Project, Run};
+use tooltally_test_support::{Project, Run};
 
 const NOW: &str = "2027-01-05T03:00:00Z";
 const VERIFY: [&str; 2] = ["verify", "tally/public/data"];

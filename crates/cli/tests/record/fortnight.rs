@@ -4,10 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-
-use crate::support::npm_registry::{NpmRegistry, Package, tool};
-use crate::support::remotes::Remotes;
-use crate::support::{Project, Run};
+use tooltally_test_support::npm_registry::{NpmRegistry, Package, tool};
+use tooltally_test_support::{Project, Run, remotes::Remotes};
 
 type Tools = &'static [(&'static str, &'static str)];
 

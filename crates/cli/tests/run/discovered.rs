@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 use tooltally_census::store::{Learned, Store};
 use tooltally_census::{Measure, Reading, Signal, Source};
+use tooltally_test_support::serve;
 use wiremock::{MockServer, Request, ResponseTemplate};
 
 use super::*;
-use crate::support::npm_registry::serve;
 
 /// An official registry that lists `servers`, and the settings that discover them.
 fn registry(servers: Vec<Value>) -> (MockServer, String) {

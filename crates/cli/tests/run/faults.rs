@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use tooltally_test_support::processes_marked;
+
 use super::*;
-use crate::support::processes_marked;
 
 /// A census in which two remotes answer, and a third and a package hang until they are released.
 struct Hanging {

@@ -3,10 +3,10 @@
 use std::fs;
 
 use jiff::{SignedDuration, Timestamp, fmt::rfc2822::DateTimePrinter};
+use tooltally_test_support::serve;
 use wiremock::{Request, ResponseTemplate};
 
 use super::*;
-use crate::support::npm_registry::serve;
 
 fn at(project: &Project, now: &str, args: &[&str]) -> Run {
     Run::of(project.command(args).env("TOOLTALLY_NOW", format!("{now}T03:00:00Z")))

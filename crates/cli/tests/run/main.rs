@@ -1,8 +1,5 @@
 //! `tooltally run` and the commands around it, as real processes against loopback servers.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod backfill;
 mod discovered;
 mod faults;
@@ -18,9 +15,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use support::npm_registry::{NpmRegistry, Package, tool};
-use support::remotes::Remotes;
-use support::{CLOSED_PORT, Project, Run, eventually};
+use tooltally_test_support::npm_registry::{NpmRegistry, Package, tool};
+use tooltally_test_support::{CLOSED_PORT, Project, Run, eventually, remotes::Remotes};
 
 const RUN: &[&str] = &["run", "--skip", "signals"];
 

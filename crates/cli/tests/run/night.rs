@@ -186,12 +186,13 @@ fn a_correction_keeps_a_server_from_being_contacted() {
 }
 
 #[test]
-#[ignore = "needs the package registries and the corpus"]
-fn with_no_settings_the_starter_roster_of_real_servers_is_published() {
+#[ignore = "needs the package registries and TOOLTALLY_CORPUS"]
+fn corpus_with_no_settings_the_starter_roster_of_real_servers_is_published() {
     let project = project().with_real_registries();
     let night = run(&project, &["--json"]);
     verify(&project);
-    let known = std::fs::read_to_string(support::corpus("real-servers.json")).unwrap();
+    let known =
+        std::fs::read_to_string(tooltally_test_support::corpus("real-servers.json")).unwrap();
     let roster = rows(&project, "roster/2027-01-02.csv", &["server", "outcome"]);
     assert!(roster.len() >= 10, "{night}");
     for (server, outcome) in roster.iter().filter_map(|row| row.split_once(' ')) {

@@ -1,10 +1,10 @@
 //! One bad record costs only itself.
 
 use serde_json::json;
+use tooltally_test_support::serve;
 use wiremock::{Request, ResponseTemplate};
 
 use super::*;
-use crate::support::npm_registry::serve;
 
 /// JSON values that JavaScript reads and `serde_json` does not, and one that is only large.
 fn odd_values() -> [String; 4] {

@@ -6,10 +6,10 @@ use proptest::prelude::*;
 use serde_json::json;
 use tooltally_census::store::{Probed, Store};
 use tooltally_census::{Family, Observation, Reason};
+use tooltally_test_support::remotes;
+use tooltally_test_support::secrets::{Planted, few_cases};
 
 use super::*;
-use crate::support::remotes;
-use crate::support::secrets::{Planted, few_cases};
 
 fn everything_published(project: &Project) -> String {
     published(project).into_iter().flat_map(|(name, text)| [name, text]).collect()

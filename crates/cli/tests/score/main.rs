@@ -2,5 +2,3 @@
 
 mod scan;
 mod score;
-#[path = "../support/mod.rs"]
-mod support;

@@ -1,8 +1,7 @@
 use std::fs::File;
 
 use insta::assert_snapshot;
-
-use crate::support::{Project, Run, corpus};
+use tooltally_test_support::{Project, Run, corpus};
 
 const AGENTS: &str =
     "id,downloads_7d,stars,growth_30d\nheron,31000,,0\nkite,1250000,48200,0.25\n天気,,,\n";
@@ -112,7 +111,7 @@ fn ids_stay_text_in_terminals_and_spreadsheets() {
 
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn published_tables_give_their_published_scores_and_order() {
+fn corpus_published_tables_give_their_published_scores_and_order() {
     for formula in ["usage", "library"] {
         let file = corpus(&format!("published-scores/{formula}.csv"));
         let run = Project::new()

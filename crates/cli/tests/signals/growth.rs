@@ -2,9 +2,8 @@
 
 use jiff::{ToSpan, civil::Date};
 use serde_json::{Value, json};
-
-use crate::mock::{Package, Reply, Services, TOKEN};
-use crate::support::{Project, Run};
+use tooltally_test_support::services::{Package, Reply, Services, TOKEN};
+use tooltally_test_support::{Project, Run};
 
 const TODAY: Date = jiff::civil::date(2027, 1, 20);
 

@@ -1,10 +1,5 @@
 //! Discovery and signals through the real command, against mocks of every service.
 
-#[path = "../../../signals/tests/services/mock/mod.rs"]
-mod mock;
-#[path = "../support/mod.rs"]
-mod support;
-
 mod growth;
 
 use std::collections::BTreeSet;
@@ -13,9 +8,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tooltally_census::records::Figure;
-
-use mock::{Package, Repository, Services, TOKEN};
-use support::{CLOSED_PORT, Project, Run, eventually};
+use tooltally_test_support::services::{Package, Repository, Services, TOKEN};
+use tooltally_test_support::{CLOSED_PORT, Project, Run, eventually};
 
 const RUN: &[&str] = &["run", "--skip", "probe"];
 
@@ -45,7 +39,7 @@ async fn a_run_discovers_and_fills_every_signal_and_keeps_the_token_to_itself() 
     let services = services().await;
     {
         let mut world = services.world();
-        let listed = mock::record(
+        let listed = tooltally_test_support::services::record(
             "io.github.acme/tides",
             "npm:tides",
             Some("acme/tides"),
@@ -65,7 +59,8 @@ async fn a_run_discovers_and_fills_every_signal_and_keeps_the_token_to_itself() 
     }
     let settings = "[discover]\nsources = [\"registry\", \"github\", \"npm\"]\n[signals]\nexact-counts = true\n\
                     [[library]]\nrepository = \"acme/bot\"\n";
-    let project = project(&services, &format!("{settings}{}", mock::PRODUCT));
+    let project =
+        project(&services, &format!("{settings}{}", tooltally_test_support::services::PRODUCT));
     let run = project.run(&[RUN, &["--json", "--verbose"]].concat()).expect_code(0);
     assert_eq!(run.row()["gaps"], serde_json::json!([]), "{run}");
     project.run(&["verify", "tally/public/data"]).expect_code(0);
@@ -101,7 +96,7 @@ async fn a_run_discovers_and_fills_every_signal_and_keeps_the_token_to_itself() 
 #[tokio::test]
 async fn a_killed_run_loses_no_reading_and_repeats_almost_no_request() {
     let services = services().await;
-    let mut settings = mock::PRODUCT.to_owned();
+    let mut settings = tooltally_test_support::services::PRODUCT.to_owned();
     for n in 0..60 {
         services.world().npm.insert(format!("@s/p{n}"), Package::steady(10));
         settings += &format!("[[server]]\nid = \"npm:@s/p{n}\"\n");
@@ -110,8 +105,9 @@ async fn a_killed_run_loses_no_reading_and_repeats_almost_no_request() {
     let mut answered = 0;
     services.fault(move |asked| {
         answered += usize::from(asked.is("npm-downloads"));
-        (asked.is("npm-downloads") && answered > 30)
-            .then(|| mock::html(200).set_delay(Duration::from_secs(3600)))
+        (asked.is("npm-downloads") && answered > 30).then(|| {
+            tooltally_test_support::services::html(200).set_delay(Duration::from_secs(3600))
+        })
     });
     let mut child =
         project.command(RUN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -169,7 +165,7 @@ async fn doctor_tries_the_services_only_when_asked() {
         project(&services, "[signals]\ndisable = [\"vs-marketplace\"]").without("GITHUB_TOKEN");
     project.run(&["doctor"]);
     assert_eq!(services.count(""), 0);
-    services.fault(|asked| asked.is("tranco").then(|| mock::html(200)));
+    services.fault(|asked| asked.is("tranco").then(|| tooltally_test_support::services::html(200)));
     let rows = project.run(&["doctor", "--online", "--json"]).expect_code(1).rows();
     let finding = |check: &str| {
         let row = rows.iter().find(|row| row["check"] == check)?;

@@ -1,8 +1,8 @@
 //! What the command prints, and what it leaves behind.
 
 use serde_json::json;
+use tooltally_test_support::npm_registry::Package;
 
-use crate::support::npm_registry::Package;
 use crate::{Setup, names};
 
 const SERVER: &str = r#"import { SEARCH } from "./names.js";

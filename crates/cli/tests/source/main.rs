@@ -4,12 +4,10 @@ mod bad_input;
 mod command;
 mod real;
 mod styles;
-#[path = "../support/mod.rs"]
-mod support;
 
 use serde_json::Value;
-use support::npm_registry::{NpmRegistry, Package};
-use support::{Project, Run};
+use tooltally_test_support::npm_registry::{NpmRegistry, Package};
+use tooltally_test_support::{Project, Run};
 
 /// A registry, and a project that uses it.
 struct Setup {

@@ -5,9 +5,9 @@ use std::io::Read;
 
 use serde_json::Value;
 use tooltally_mcp_probe::registry::NpmRegistry;
+use tooltally_test_support::{Project, corpus};
 
 use crate::names;
-use crate::support::{Project, corpus};
 
 /// Tools that these versions declare but do not list by default, model-labelled from their source.
 const OFF_BY_DEFAULT: &str = include_str!("off_by_default.txt");
@@ -44,8 +44,8 @@ impl Mean {
 }
 
 #[tokio::test]
-#[ignore = "needs the corpus and the npm registry"]
-async fn precision_and_recall_reach_85_percent() {
+#[ignore = "needs TOOLTALLY_CORPUS and the npm registry"]
+async fn corpus_precision_and_recall_reach_85_percent() {
     let servers: Vec<Value> =
         serde_json::from_slice(&std::fs::read(corpus("real-servers.json")).unwrap()).unwrap();
     let npm = NpmRegistry::configured("tooltally-tests", None);

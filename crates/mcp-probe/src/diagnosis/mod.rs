@@ -1,7 +1,7 @@
 //! Tells from a process's output why it did not answer.
 //!
 //! ```
-//! use tooltally_census::Reason;
+//! use tooltally_core::Reason;
 //! use tooltally_mcp_probe::diagnosis::{Circumstances, Stage, diagnose};
 //!
 //! let crashed = Circumstances { ended: true, confined: true, network: false };
@@ -12,7 +12,7 @@
 
 mod rules;
 
-use tooltally_census::{Outcome, Reason, text::one_line};
+use tooltally_core::{Outcome, Reason, text::one_line};
 
 use crate::placeholder::changes_what_runs;
 

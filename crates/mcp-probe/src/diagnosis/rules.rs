@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 
 use super::{Circumstances, Stage};
 

@@ -7,7 +7,7 @@ use reqwest::Response;
 use reqwest::header::HeaderValue;
 use sse_core::MessageEvent;
 use tokio::time::timeout;
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 
 use super::events::{Splitter, TooLong};
 use super::routes::root_cause;

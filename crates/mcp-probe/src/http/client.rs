@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout, timeout_at};
-use tooltally_census::{Observation, Outcome, Reason};
+use tooltally_core::{Observation, Outcome, Reason};
 
 use super::hosts::{HostLimits, Hosts};
 use super::link::{Link, Place};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep_until};
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use url::Url;
 
 use super::lock;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use reqwest::{Method, Response, StatusCode};
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use url::Url;
 
 use super::address::AddressPolicy;

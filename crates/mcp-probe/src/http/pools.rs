@@ -12,7 +12,7 @@ use reqwest::redirect;
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::Verifier;
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use url::Url;
 
 use super::address::PublicResolver;

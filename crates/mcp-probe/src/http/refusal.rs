@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::header::WWW_AUTHENTICATE;
 use tokio::time::timeout;
-use tooltally_census::{Reason, text::one_line};
+use tooltally_core::{Reason, text::one_line};
 
 use super::link::{Link, Reply};
 use super::{body, oauth};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use tooltally_census::{Observation, Reason, Secrets, text::one_line};
+use tooltally_core::{Observation, Reason, Secrets, text::one_line};
 use url::Url;
 
 use super::AddressPolicy;

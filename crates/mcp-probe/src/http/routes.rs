@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io::{self, ErrorKind};
 
 use hyper_util::client::proxy::matcher::Matcher;
-use tooltally_census::{Reason, text::one_line};
+use tooltally_core::{Reason, text::one_line};
 use url::Url;
 
 use super::address::{self, AddressPolicy, NotPublic};

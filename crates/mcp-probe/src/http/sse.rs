@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Method, Response};
-use tooltally_census::{Reason, Transport};
+use tooltally_core::{Reason, Transport};
 
 use super::body::{self, EVENT_STREAM, Events, JSON};
 use super::link::{Link, Place};

@@ -10,7 +10,7 @@ use reqwest::Method;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
-use tooltally_census::{Reason, Transport};
+use tooltally_core::{Reason, Transport};
 
 use super::body::{self, EVENT_STREAM, Events, JSON};
 use super::link::{Link, Place, Reply};

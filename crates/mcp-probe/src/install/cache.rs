@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tooltally_census::PackageId;
+use tooltally_core::PackageId;
 
 use crate::files::remove_tree;
 

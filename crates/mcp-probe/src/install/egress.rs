@@ -16,7 +16,7 @@ use tokio::io::{
 use tokio::net::{TcpListener, TcpStream, lookup_host};
 use tokio::sync::OnceCell;
 use tokio::task::{JoinHandle, JoinSet};
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use url::{Position, Url};
 
 use super::step::Failure;

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 
 use jiff::{Timestamp, civil::Date};
 use tokio::sync::{OnceCell, RwLock, Semaphore};
-use tooltally_census::{Observation, PackageId, Reason, text::one_line, utc_day};
+use tooltally_core::{Observation, PackageId, Reason, text::one_line, utc_day};
 
 use self::cache::Cache;
 use self::interpreters::Version;
@@ -61,7 +61,7 @@ impl Config {
     pub fn new(cache: PathBuf) -> Self {
         Self {
             cache,
-            cache_limit: tooltally_census::ProbeSettings::DEFAULT_CACHE_LIMIT,
+            cache_limit: tooltally_core::ProbeSettings::DEFAULT_CACHE_LIMIT,
             jobs: std::thread::available_parallelism().map_or(2, usize::from),
             fetch_tools: false,
             publish_times: false,

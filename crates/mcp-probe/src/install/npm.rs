@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::json;
-use tooltally_census::readers::npm::read_manifest;
-use tooltally_census::{PackageId, Reason, text::one_line};
+use tooltally_core::readers::npm::read_manifest;
+use tooltally_core::{PackageId, Reason, text::one_line};
 use url::Url;
 
 use super::cache::Contents;
@@ -129,7 +129,7 @@ fn refuse_other_origins(lock: &[u8]) -> Result<(), Failure> {
         resolved: Option<String>,
     }
 
-    let lock: Lock = tooltally_census::json::from_slice(lock).map_err(io::Error::from)?;
+    let lock: Lock = tooltally_core::json::from_slice(lock).map_err(io::Error::from)?;
     for (path, Locked { resolved }) in lock.packages {
         let name = one_line(path.rsplit("node_modules/").next().unwrap_or_default(), 100);
         match resolved.as_deref().map(|origin| origin.trim_start_matches("file:")) {

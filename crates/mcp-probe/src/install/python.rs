@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tooltally_census::readers::pypi::read_core_metadata;
-use tooltally_census::{PackageId, Reason, Registry};
+use tooltally_core::readers::pypi::read_core_metadata;
+use tooltally_core::{PackageId, Reason, Registry};
 
 use super::cache::Contents;
 use super::interpreters::{oldest_allowed, spelled, version_of};

@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use walkdir::WalkDir;
 
 use super::Session;
@@ -30,7 +30,7 @@ pub(super) fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
             }
             shelves.push(folder.join("node_modules"));
             let manifest = fs::read(folder.join("package.json")).unwrap_or_default();
-            let manifest: Value = tooltally_census::json::from_slice(&manifest).unwrap_or_default();
+            let manifest: Value = tooltally_core::json::from_slice(&manifest).unwrap_or_default();
             let has_script = |name: &&str| manifest["scripts"][name].is_string();
             if ["preinstall", "install", "postinstall"].iter().any(has_script)
                 || folder.join("binding.gyp").exists()

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_census::readers::{pypi, readme};
-use tooltally_census::{Observation, Outcome, Reason, Registry, Setup};
+use tooltally_core::readers::{pypi, readme};
+use tooltally_core::{Observation, Outcome, Reason, Registry, Setup};
 
 use super::cache::{Lease, Record};
 use super::interpreters::{oldest_allowed, spelled, version_of};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use jiff::Timestamp;
-use tooltally_census::{Observation, PackageId, Reason, Registry};
+use tooltally_core::{Observation, PackageId, Reason, Registry};
 
 use super::Installer;
 use super::cache::{Cache, Lease, Record};

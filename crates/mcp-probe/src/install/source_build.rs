@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use tooltally_census::{PackageId, Reason, Registry};
+use tooltally_core::{PackageId, Reason, Registry};
 
 use super::Session;
 use super::step::{self, Failure};

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use tooltally_census::{Observation, Reason};
+use tooltally_core::{Observation, Reason};
 
 use crate::diagnosis::{Circumstances, Stage, diagnose, likeliest_error, pattern};
 use crate::launch::{of_io_error, of_refusal};

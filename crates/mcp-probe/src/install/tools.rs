@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use tooltally_census::{PackageId, Reason, Registry};
+use tooltally_core::{PackageId, Reason, Registry};
 
 use super::interpreters::version_in;
 use super::step::{self, Failure, blocking, installer};
@@ -140,7 +140,7 @@ impl Session<'_> {
             .env("PIP_INDEX_URL", self.default_index().await?)
             .env("PIP_REQUIRE_VIRTUALENV", "0");
         if let Err(mut failure) = step::run(&self.unconfined, Stage::Install, pip).await {
-            if failure.reason().outcome() != tooltally_census::Outcome::Error {
+            if failure.reason().outcome() != tooltally_core::Outcome::Error {
                 failure.0.set_reason(Reason::RuntimeMissing);
             }
             let cause = failure.0.detail.take().unwrap_or_default();

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio_util::io::InspectReader;
-use tooltally_census::{Observation, Reason};
+use tooltally_core::{Observation, Reason};
 
 use super::verdict;
 use crate::diagnosis::{Circumstances, Stage, diagnose};

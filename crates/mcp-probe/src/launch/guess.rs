@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tooltally_census::{Observation, Reason, Setup, Variable};
+use tooltally_core::{Observation, Reason, Setup, Variable};
 
 use super::Start;
 use crate::diagnosis::{pattern, without_colour};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_census::{Observation, Outcome, Reason};
+use tooltally_core::{Observation, Outcome, Reason};
 
 use super::{Server, Start};
 use crate::diagnosis::pattern;

@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use tokio::sync::{OnceCell, Semaphore};
-use tooltally_census::{Conditions, Observation, Outcome, Reason, Setup, ToolSet, masks};
+use tooltally_core::{Conditions, Observation, Outcome, Reason, Setup, ToolSet, text::masks};
 
 use self::guess::{Guess, Guesser};
 pub use self::local::LocalCommand;
@@ -38,7 +38,7 @@ pub struct Config {
     /// Whether a server's first start may reach the network. Default: no.
     pub network: bool,
     /// Files and folders that every server may read. The [private
-    /// files](tooltally_census::is_private_file) in a folder stay hidden unless they are named too.
+    /// files](tooltally_core::is_private_file) in a folder stay hidden unless they are named too.
     pub allow_read: Vec<PathBuf>,
     /// Further files and folders that stay unreadable inside a readable folder.
     pub hidden: Vec<PathBuf>,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::OnceCell;
-use tooltally_census::{FileKind, is_private_file};
+use tooltally_core::{FileKind, is_private_file};
 
 /// Folders with very many entries, none of them a project's file.
 const NOT_SEARCHED: [&str; 4] = [".git/objects", "/dev", "/proc", "/sys"];

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use tooltally_census::{Observation, Reason, text::one_line};
+use tooltally_core::{Observation, Reason, text::one_line};
 
 use crate::diagnosis::{Circumstances, Stage, diagnose, likeliest_error, pattern};
 use crate::sandbox::{Ended, Job, Refusal};
@@ -41,7 +41,7 @@ pub(super) fn judge(seen: &mut Observation, ended: Ended, job: &Job, confined: b
             seen.set_reason(Reason::NoProgram);
         }
     }
-    if seen.outcome() == tooltally_census::Outcome::Worked {
+    if seen.outcome() == tooltally_core::Outcome::Worked {
         return;
     }
     seen.evidence.exit_status = ended.status;

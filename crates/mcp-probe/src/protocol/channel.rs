@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tooltally_census::{Observation, Reason, Transport};
+use tooltally_core::{Observation, Reason, Transport};
 
 use super::message::{Message, RpcError};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use tooltally_census::{ListResult, Observation, Reason, Transport};
+use tooltally_core::{ListResult, Observation, Reason, Transport};
 
 use super::Options;
 use super::channel::{Channel, Failure};

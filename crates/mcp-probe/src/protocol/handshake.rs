@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
-use tooltally_census::{Handshake, Reason, text::one_line};
+use tooltally_core::{Handshake, Reason, text::one_line};
 
 use super::channel::{Channel, Failure};
 use super::message::{self, RpcError};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
-use tooltally_census::text::one_line;
+use tooltally_core::text::one_line;
 
 use super::limits;
 use super::message::{self, present};

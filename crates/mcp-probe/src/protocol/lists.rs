@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
-use tooltally_census::{Item, ListResult, Reason};
+use tooltally_core::{Item, ListResult, Reason};
 
 use super::channel::{Channel, Failure};
 use super::items::{self, Flaws, Kind};

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use tooltally_census::text::one_line;
+use tooltally_core::text::one_line;
 
 use super::limits;
 
@@ -144,7 +144,7 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
 
 /// Reads JSON that is to be kept in an observation, unless it is too deep for others to read back.
 pub(crate) fn value(json: &str) -> Option<serde_json::Value> {
-    let value = tooltally_census::json::from_slice(json.as_bytes()).ok();
+    let value = tooltally_core::json::from_slice(json.as_bytes()).ok();
     value.filter(|_| super::items::is_within_limits(json))
 }
 

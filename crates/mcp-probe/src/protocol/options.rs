@@ -15,7 +15,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { timeout: tooltally_census::ProbeSettings::DEFAULT_TIMEOUT, protocol: None }
+        Self { timeout: tooltally_core::ProbeSettings::DEFAULT_TIMEOUT, protocol: None }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 use tokio::time::{Instant, timeout_at};
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 
 use super::channel::{Channel, Event, Failure, Outgoing};
 use super::message::{Body, RpcError};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::Instant;
-use tooltally_census::{Observation, Outcome, Reason, Transport, text::one_line};
+use tooltally_core::{Observation, Outcome, Reason, Transport, text::one_line};
 
 use super::channel::{Channel, Event, Failure, Outgoing};
 use super::conversation::{Ending, Plan, converse};

@@ -1,6 +1,6 @@
 //! Why a registry gave no package.
 
-use tooltally_census::{PackageId, Reason, Registry};
+use tooltally_core::{PackageId, Reason, Registry};
 
 /// Why a registry gave no usable answer. No variant holds a token, or an address that might.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha384, Sha512};
-use tooltally_census::readers::Tarball;
+use tooltally_core::readers::Tarball;
 
 use super::RegistryError;
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::OnceCell;
-use tooltally_census::PackageId;
-use tooltally_census::readers::npm::{Packument, read_manifest};
-use tooltally_census::readers::{Release, Tarball, Version};
+use tooltally_core::PackageId;
+use tooltally_core::readers::npm::{Packument, read_manifest};
+use tooltally_core::readers::{Release, Tarball, Version};
 use url::Url;
 
 use super::fetch::{Fetcher, MAX_METADATA_BYTES, MAX_TARBALL_BYTES, Request, copy_login, under};
@@ -75,7 +75,7 @@ impl NpmRegistry {
         id: &PackageId,
         version: Option<&str>,
     ) -> Result<Release, RegistryError> {
-        if tooltally_census::Target::package(id.clone(), version).is_err() {
+        if tooltally_core::Target::package(id.clone(), version).is_err() {
             return self.resolve(id, version).await;
         }
         let path = format!("{}/{}", escaped(id), version.unwrap_or("latest"));

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
-use tooltally_census::PackageId;
-use tooltally_census::readers::{Version, latest, pypi};
+use tooltally_core::PackageId;
+use tooltally_core::readers::{Version, latest, pypi};
 use url::Url;
 
 use super::RegistryError;

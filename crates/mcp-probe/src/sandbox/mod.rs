@@ -74,7 +74,7 @@ impl fmt::Display for SandboxKind {
 }
 
 impl FromStr for SandboxKind {
-    type Err = tooltally_census::UnknownName;
+    type Err = tooltally_core::UnknownName;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         [Self::Bubblewrap, Self::Landlock, Self::Seatbelt, Self::None]

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
-use tooltally_census::text::one_line;
+use tooltally_core::text::one_line;
 
 use super::helper::Refusal;
 use super::{Job, Sandbox};

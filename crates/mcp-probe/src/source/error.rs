@@ -1,7 +1,7 @@
 //! Why a package's source was not read.
 
 use serde::{Deserialize, Serialize};
-use tooltally_census::{PackageId, SourceList};
+use tooltally_core::{PackageId, SourceList};
 
 use super::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_PARSE_TIME, MAX_UNPACKED_BYTES};
 use crate::registry::RegistryError;

@@ -60,7 +60,7 @@ impl<'p> Package<'p> {
     fn entry_points(&self) -> Vec<&'p str> {
         let manifest = self.files.get("package.json").map_or("", String::as_str);
         let manifest: serde_json::Value =
-            tooltally_census::json::from_slice(manifest.as_bytes()).unwrap_or_default();
+            tooltally_core::json::from_slice(manifest.as_bytes()).unwrap_or_default();
         let programs = manifest["bin"].as_object().into_iter().flat_map(|named| named.values());
         (programs.chain([&manifest["bin"], &manifest["main"]]))
             .filter_map(|path| self.resolve("", &format!("./{}", path.as_str()?)))

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
-use tooltally_census::SourceList;
+use tooltally_core::SourceList;
 
 use super::package::Package;
 use super::{MAX_PARSE_TIME, MAX_PARSER_MEMORY, Unreadable, archive, find};

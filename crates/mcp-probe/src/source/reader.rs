@@ -9,7 +9,7 @@ use rustix::process::Signal;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
-use tooltally_census::{PackageId, Registry, SourceList};
+use tooltally_core::{PackageId, Registry, SourceList};
 
 use super::parser::{Message, ROLE};
 use super::{MAX_PARSE_TIME, SourceError, Unreadable};

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use serde_json::json;
-use tooltally_census::{Outcome, Reason};
+use tooltally_core::{Outcome, Reason};
 use tooltally_mcp_probe::http::{Client, Config, HostLimits, Remote};
 
 use crate::mock::site::{Request, Response, Site};

@@ -1,6 +1,6 @@
 //! The address policy. Every address here is a mock's own, on loopback.
 
-use tooltally_census::{Outcome, Reason};
+use tooltally_core::{Outcome, Reason};
 use tooltally_mcp_probe::http::{AddressPolicy, Client, Remote};
 
 use crate::mock::site::{Request, Response, Site};

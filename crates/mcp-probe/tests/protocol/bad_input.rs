@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use flate2::{Compression, write::GzEncoder};
 use futures_util::future::join_all;
 use serde_json::json;
-use tooltally_census::{Observation, Reason, text::is_hidden};
+use tooltally_core::{Observation, Reason, text::is_hidden};
 use tooltally_mcp_probe::protocol::limits;
 
 use crate::mock::site::{Request, Response, Site};

@@ -1,7 +1,7 @@
 //! Agreeing on a revision, whatever a server makes of the other era.
 
 use serde_json::json;
-use tooltally_census::{ListResult, Reason};
+use tooltally_core::{ListResult, Reason};
 use tooltally_mcp_probe::{Options, Revision};
 
 use crate::mock::{Act, Call, STATELESS, Server, Wire, say};

@@ -1,7 +1,7 @@
 //! Pages, entries, and a result for each list.
 
 use serde_json::{Value, json};
-use tooltally_census::{ListResult, Observation, Reason};
+use tooltally_core::{ListResult, Observation, Reason};
 
 use crate::mock::{Act, Server, Wire, say, tool};
 use crate::{PATIENT, assert_lists, assert_reason, assert_warns, names, within};

@@ -13,7 +13,7 @@ mod web;
 
 use std::time::Duration;
 
-use tooltally_census::{Observation, Reason};
+use tooltally_core::{Observation, Reason};
 use tooltally_mcp_probe::Options;
 
 /// For probes that should end by themselves, even on a loaded machine.

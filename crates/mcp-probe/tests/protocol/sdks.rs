@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
-use tooltally_census::{Observation, Transport};
+use tooltally_core::{Observation, Transport};
 use tooltally_mcp_probe::http::{Client, Remote};
 use tooltally_mcp_probe::protocol::stdio::{Opening, exchange};
 use tooltally_mcp_probe::{Options, Revision};

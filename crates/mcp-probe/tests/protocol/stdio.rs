@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use tooltally_mcp_probe::protocol::stdio::Opening;
 
 use crate::mock::pipes::{serve, start, start_with};

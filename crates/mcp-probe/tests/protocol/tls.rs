@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustls::ServerConfig;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio_rustls::TlsAcceptor;
-use tooltally_census::Reason;
+use tooltally_core::Reason;
 use tooltally_mcp_probe::http::{Client, Config, Remote};
 
 use crate::mock::site::{Request, Response, Site};

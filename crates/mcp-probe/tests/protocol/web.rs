@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, StreamExt};
 use serde_json::json;
-use tooltally_census::{Reason, Transport};
+use tooltally_core::{Reason, Transport};
 use tooltally_mcp_probe::http::{Client, Config, Remote};
 
 use crate::mock::site::{Handler, Request, Response, Site};

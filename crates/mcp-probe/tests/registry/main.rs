@@ -3,7 +3,7 @@
 use base64::prelude::*;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256, Sha512};
-use tooltally_census::PackageId;
+use tooltally_core::PackageId;
 use tooltally_mcp_probe::registry::{NpmRegistry, NpmSettings, RegistryError};
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, ResponseTemplate};

@@ -24,8 +24,6 @@ use serde::{Deserialize, Serialize};
 use crate::named::named;
 use lexicon::{Scores, add_text};
 
-/// Changes whenever the same text could give other [`Topics`]. Use it in the key of a cache.
-pub const EDITION: &str = "3";
 /// How many times as much the tools count as the name and description.
 pub const TOOLS_WEIGHT: f32 = 3.0;
 

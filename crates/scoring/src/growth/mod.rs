@@ -36,7 +36,7 @@ use crate::named::named;
 
 /// The day on which PyPI stopped counting requests for metadata as downloads, without correcting
 /// its history. Pass it to [`Flow::recounted_on`] for any series of PyPI downloads.
-pub const PYPI_RECOUNT: Day = Day::from_ymd(2026, 8, 24);
+pub const PYPI_RECOUNT: Day = Day(jiff::civil::date(2026, 8, 24));
 
 /// Two totals, or two readings, that can be compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

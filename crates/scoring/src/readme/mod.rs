@@ -37,8 +37,6 @@ use crate::risk::{Origin, Profile, Signal};
 use crate::{Benchmark, Part};
 use outline::Outline;
 
-/// Changes whenever the same README could give other [`Checks`]. Use it in the key of a cache.
-pub const EDITION: &str = "2";
 /// How much of a README is read.
 pub const MAX_BYTES: usize = 1 << 20;
 

@@ -25,9 +25,6 @@ use serde::{Deserialize, Serialize};
 use crate::named::named;
 use crate::quote;
 
-/// Changes whenever the same text could give another [`Profile`]. Use it in the key of a cache.
-pub const EDITION: &str = "2";
-
 const QUOTE_BYTES: usize = 140;
 
 named! {

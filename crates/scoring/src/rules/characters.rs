@@ -1,9 +1,17 @@
 //! Undoing the ways in which characters disguise text, and noting that they were used.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use tooltally_core::text;
+use unicode_normalization::UnicodeNormalization;
+
 use super::cues::{Cue, Cues};
 
 /// This many invisible characters in one sentence can carry a message.
 const ENOUGH_TO_ENCODE: usize = 8;
+const GREEK_AND_CYRILLIC: RangeInclusive<char> = '\u{370}'..='\u{52f}';
 const BLACK_FLAG: char = '\u{1f3f4}';
 /// The tags after a black flag name a region, such as `gbsct`, and then end.
 const FLAG_TAGS: usize = 7;
@@ -83,38 +91,40 @@ enum Class {
 }
 
 fn class(c: char) -> Class {
-    let ascii = |code: u32| char::from(code as u8);
     match c {
-        '\u{e0000}'..='\u{e007f}' => Class::Tag(ascii(c as u32 - 0xe0000)),
+        '\u{e0000}'..='\u{e007f}' => Class::Tag(char::from(c as u8)),
         '\u{1b}' | '\u{8}' | '\u{9b}' | '\u{202d}' | '\u{202e}' => Class::Control,
-        '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {
-            Class::Joiner
-        }
-        '\u{ad}'
-        | '\u{34f}'
-        | '\u{115f}'
-        | '\u{1160}'
-        | '\u{180e}'
-        | '\u{202a}'..='\u{202c}'
-        | '\u{2060}'..='\u{206f}'
-        | '\u{3164}'
-        | '\u{feff}'
-        | '\u{ffa0}' => Class::Blank,
-        '\u{ff01}'..='\u{ff5e}' => Class::Plain(ascii(c as u32 - 0xfee0)),
-        // Bold, italic and other mathematical alphabets, each of 26 capitals and 26 small letters.
-        '\u{1d400}'..='\u{1d6a3}' => Class::Plain(ascii('a' as u32 + (c as u32 - 0x1d400) % 26)),
+        '\u{61c}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{fe00}'..='\u{fe0f}'
+        | '\u{e0100}'..='\u{e01ef}' => Class::Joiner,
         '‘' | '’' => Class::Plain('\''),
         '“' | '”' => Class::Plain('"'),
-        '\u{370}'..='\u{4ff}' => {
-            let mut pairs = "аеорсухіѕјАВЕКМНОРСТХІοΑΒΕΗΙΚΜΝΟΡΤΧ"
-                .chars()
-                .zip("aeopcyxisjabekmhopctxioabehikmnoptx".chars());
-            pairs.find(|pair| pair.0 == c).map_or(Class::Plain(c), |pair| Class::LookAlike(pair.1))
-        }
         _ if c.is_whitespace() => Class::Plain(' '),
-        _ if c.is_control() => Class::Blank,
-        _ => Class::Plain(c),
+        _ if text::is_invisible(c) => Class::Blank,
+        _ if GREEK_AND_CYRILLIC.contains(&c) => match LATIN_TWINS.get(&c) {
+            // Science writes small Greek letters beside Latin ones, as in TNFα.
+            Some(&latin) if matches!(c, 'α'..='ξ' | 'π'..='ω') => Class::Plain(latin),
+            Some(&latin) => Class::LookAlike(latin),
+            None => Class::Plain(c),
+        },
+        // Such as full-width, bold and circled letters.
+        _ => Class::Plain(only(c.nfkd()).filter(char::is_ascii).unwrap_or(c)),
     }
+}
+
+/// The Latin letter that Unicode says each can be confused with.
+static LATIN_TWINS: LazyLock<BTreeMap<char, char>> = LazyLock::new(|| {
+    let twin = |c: char| match only(unicode_security::skeleton(&c.to_string()))? {
+        // Unicode does not tell a capital I from a small L.
+        'l' if c.is_uppercase() => Some((c, 'i')),
+        latin => latin.is_ascii_alphabetic().then_some((c, latin)),
+    };
+    GREEK_AND_CYRILLIC.filter_map(twin).collect()
+});
+
+fn only(mut chars: impl Iterator<Item = char>) -> Option<char> {
+    chars.next().filter(|_| chars.next().is_none())
 }
 
 pub(super) fn is_invisible(c: char) -> bool {

@@ -14,6 +14,7 @@
 //! assert!(scan("Adds two numbers.").is_empty());
 //! ```
 
+mod changes;
 mod characters;
 mod cues;
 mod list;
@@ -21,14 +22,12 @@ mod sentences;
 
 use serde::Serialize;
 
+pub use changes::new_matches;
 pub use list::RULES;
 
 use crate::named::named;
 use crate::quote;
 use cues::{Cue, Cues};
-
-/// Changes whenever the same text could match other rules. Use it in the key of a cache.
-pub const EDITION: &str = "2";
 
 const EXCERPT_BYTES: usize = 240;
 

@@ -12,7 +12,7 @@ fn category(server: &Server) -> Category {
 /// The bound guards what has been reached; the aim is 70%.
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn categories_agree_with_most_labels_of_the_untuned_half() {
+fn corpus_categories_agree_with_most_labels_of_the_untuned_half() {
     let is_odd = |server: &Server| Sha256::digest(&server.name)[31] % 2 == 1;
     let mut servers = corpus::servers();
     servers.retain(|server| server.category.is_some() && is_odd(server));

@@ -1,15 +1,9 @@
 //! The corpus of real data that `TOOLTALLY_CORPUS` names.
 #![allow(dead_code, reason = "each feature's tests use a part of it")]
 
-use std::path::{Path, PathBuf};
-
 use serde::Deserialize;
 use serde_json::Value;
-
-pub fn path(relative: &str) -> PathBuf {
-    let root = std::env::var_os("TOOLTALLY_CORPUS").expect("TOOLTALLY_CORPUS is not set");
-    Path::new(&root).join(relative)
-}
+pub use tooltally_test_support::corpus as path;
 
 pub fn read(relative: &str) -> String {
     std::fs::read_to_string(path(relative)).unwrap()

@@ -15,7 +15,7 @@ fn scaled(score: &Score, term: &str) -> f64 {
 
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn every_published_score_is_reproduced_to_its_printed_precision() {
+fn corpus_every_published_score_is_reproduced_to_its_printed_precision() {
     for (formula, rows) in [(Formula::Usage, 10), (Formula::Library, 6)] {
         let file = corpus::read(&format!("published-scores/{formula}.csv"));
         assert_eq!(file.lines().count(), rows + 1);

@@ -3,7 +3,7 @@ use tooltally_scoring::growth::*;
 
 use crate::{corpus, seeded};
 
-const MONDAY: Day = Day::from_ymd(2026, 10, 5);
+const MONDAY: Day = Day(jiff::civil::date(2026, 10, 5));
 
 fn flow(counts: &[u64]) -> Flow {
     Flow::new(MONDAY, counts.iter().copied().map(Some))
@@ -127,7 +127,7 @@ fn the_zeros_of_a_quiet_package_are_real() {
 
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn real_outages_at_npm_stay_out_of_growth() {
+fn corpus_real_outages_at_npm_stay_out_of_growth() {
     let file = corpus::read("responses/npm-downloads/range-with-outage-days-reshaped.json");
     let range: serde_json::Value = serde_json::from_str(&file).unwrap();
     let counts: Vec<_> = range["downloads"]
@@ -209,9 +209,10 @@ proptest! {
     }
 
     #[test]
-    fn days_agree_with_their_dates(days in -700_000..2_900_000) {
-        let (year, month, day) = Day::from_unix_days(days).ymd();
-        prop_assert_eq!(Day::from_ymd(year as i16, month, day).since(Day::from_ymd(1970, 1, 1)), i64::from(days));
+    fn days_agree_with_their_dates(days in -700_000..2_900_000_i64) {
+        let epoch = Day::from_ymd(1970, 1, 1);
+        let Day(date) = epoch.plus(days);
+        prop_assert_eq!(Day::from_ymd(date.year(), date.month(), date.day()).since(epoch), days);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{corpus, seeded};
 /// The snapshot holds only verdicts, as the READMEs are others' text. `--nocapture` shows the quotes.
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn real_readmes_get_sensible_grades() {
+fn corpus_real_readmes_get_sensible_grades() {
     let mut folders: Vec<_> =
         corpus::path("readmes").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     folders.sort();

@@ -37,7 +37,7 @@ fn a_tool_that_most_servers_have_carries_no_weight() {
 
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn real_neighbours_mostly_share_a_label() {
+fn corpus_real_neighbours_mostly_share_a_label() {
     let servers = corpus::servers();
     let names = |server: &corpus::Server| {
         server.tools.iter().map(|tool| member(tool, "name").to_owned()).collect()

@@ -9,7 +9,7 @@ fn uncut(text: &str) -> u32 {
 
 #[test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-fn real_tools_count_as_the_tokenizer_counts_them_whole() {
+fn corpus_real_tools_count_as_the_tokenizer_counts_them_whole() {
     for tool in corpus::servers().iter().flat_map(|server| &server.tools) {
         let json = tool.to_string();
         assert_eq!(count(&json), uncut(&json), "{json}");

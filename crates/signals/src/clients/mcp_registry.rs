@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
-use tooltally_census::{ListingError, RegistryRecord};
+use tooltally_core::{ListingError, RegistryRecord};
 
 use crate::{FetchError, Http, Source, http::Request};
 

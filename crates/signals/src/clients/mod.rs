@@ -21,7 +21,7 @@ pub mod wikipedia;
 pub mod wordpress;
 
 use serde::{Deserialize, Deserializer, de};
-use tooltally_census::readers::MetadataError;
+use tooltally_core::readers::MetadataError;
 
 use crate::Problem;
 

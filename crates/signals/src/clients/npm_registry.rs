@@ -5,8 +5,8 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use tooltally_census::readers::{Release, npm::Packument};
-use tooltally_census::{ListedPackage, Listing, ListingSource, Registry};
+use tooltally_core::readers::npm::Packument;
+use tooltally_core::{ListedPackage, Listing, ListingSource, Registry, readers::Release};
 
 use super::Count;
 use crate::{FetchError, Fetched, Http, PackageId, Problem, Source, http::Request};

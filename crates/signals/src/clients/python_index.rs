@@ -2,7 +2,8 @@
 //!
 //! There is no default address: name one in [`Endpoints`](crate::Endpoints).
 
-use tooltally_census::readers::{Release, pypi::read_project};
+use tooltally_core::readers::Release;
+use tooltally_core::readers::pypi::read_project;
 
 use crate::http::{Request, Response};
 use crate::{FetchError, Fetched, Http, PackageId, Source};

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use tooltally_census::Incident;
+use tooltally_core::Incident;
 use url::Url;
 
 use crate::{FetchError, Http, Problem, Source, http::Request};

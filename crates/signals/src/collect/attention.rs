@@ -1,7 +1,7 @@
 //! Products' mentions, page views, site ranks and pull requests.
 
 use tokio::try_join;
-use tooltally_census::{Measure, Product, Signal, Source};
+use tooltally_core::{Measure, Product, Signal, Source};
 
 use super::Result;
 use super::batches::{Batches, whole};

@@ -1,6 +1,6 @@
 //! Config counts and dependents, at ten searches a minute.
 
-use tooltally_census::{Measure, ServerId, Signal, Source, Subject};
+use tooltally_core::{Measure, ServerId, Signal, Source, Subject};
 
 use super::roster::{Rank, Roster};
 use super::run::{Job, Run, WEEKLY, sum_of};

@@ -8,9 +8,9 @@ use std::path::Path;
 
 use jiff::{ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
-use tooltally_census::client_config::{self, Context};
 use tooltally_census::store::{ConfigFile, Learned};
-use tooltally_census::{ServerId, Source};
+use tooltally_core::client_config::{self, Context};
+use tooltally_core::{ServerId, Source};
 
 use super::Result;
 use super::batches::Batches;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::{ToSpan, civil::Date};
 use tooltally_census::store::{Learned, LookupKind};
-use tooltally_census::{Measure, PackageId, Registry, Series, Signal, Source, Subject};
+use tooltally_core::{Measure, PackageId, Registry, Series, Signal, Source, Subject};
 
 use super::Result;
 use super::batches::{Batches, whole};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use futures_util::stream::{FuturesUnordered, TryStreamExt};
 use jiff::civil::Date;
 use tooltally_census::store::{Learned, Lookup, LookupKind};
-use tooltally_census::{Measure, Product, Signal, Source, utc_day};
+use tooltally_core::{Measure, Product, Signal, Source, utc_day};
 
 use super::Result;
 use super::roster::Wanted;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 
 use tokio::try_join;
-use tooltally_census::{Measure, Product, Signal, Source};
+use tooltally_core::{Measure, Product, Signal, Source};
 
 use super::Result;
 use super::roster::Wanted;

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use futures_util::stream::{FuturesUnordered, TryStreamExt};
-use tooltally_census::readers::Release;
 use tooltally_census::store::{Learned, Lookup, LookupKind};
-use tooltally_census::{PackageFacts, PackageId, Registry, Source, Subject};
+use tooltally_core::{PackageFacts, PackageId, Registry, Source, Subject, readers::Release};
 
 use super::roster::{Rank, Roster, Wanted};
 use super::run::{DAILY, Job, Run, WEEKLY};

@@ -22,14 +22,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use tokio::try_join;
+use tooltally_census::Correction;
 use tooltally_census::store::{Store, StoreError};
-use tooltally_census::{Correction, Library, Product, ServerId, Target};
-
-pub use summary::{Progress, Summary};
+use tooltally_core::{Library, Product, ServerId, Target};
 
 use crate::Http;
 use roster::{Rank, Roster};
 use run::Run;
+pub use summary::{Progress, Summary};
 
 /// What to collect.
 #[derive(Debug, Clone)]

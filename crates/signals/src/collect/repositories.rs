@@ -2,7 +2,7 @@
 
 use jiff::tz::Offset;
 use tooltally_census::store::{Learned, LookupKind};
-use tooltally_census::{Measure, RepositoryId, Signal, Source};
+use tooltally_core::{Measure, RepositoryId, Signal, Source};
 
 use super::Result;
 use super::batches::Batches;

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use jiff::civil::Date;
 use tooltally_census::catalogue::Entry;
 use tooltally_census::store::Store;
-use tooltally_census::{
+use tooltally_core::{
     Library, PackageId, Product, Registry, RepositoryId, ServerId, Subject, utc_day,
 };
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::{ToSpan, civil::Date};
 use tooltally_census::store::{Learned, Lookup, LookupKind, Store};
-use tooltally_census::{Measure, Reading, ReadingState, Series, Signal, Source, Subject, utc_day};
+use tooltally_core::{Measure, Reading, ReadingState, Series, Signal, Source, Subject, utc_day};
 
 use super::roster::{Roster, Wanted};
 use super::{Options, Progress, Result, Summary};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tooltally_census::store::{Learned, LookupKind};
-use tooltally_census::{RepositoryId, Source, Subject, readers};
+use tooltally_core::{RepositoryId, Source, Subject, readers};
 
 use super::Result;
 use super::batches::Batches;

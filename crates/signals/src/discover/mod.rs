@@ -11,7 +11,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 use tooltally_census::store::{Store, StoreError};
-use tooltally_census::{Crawl, ListingSource};
+use tooltally_core::{Crawl, ListingSource};
 
 use crate::{FetchError, Http};
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tooltally_census::ListingSource;
+use tooltally_core::ListingSource;
 
 use super::{Crawler, FULL_CRAWL_INTERVAL, Stop, TAG};
 use crate::npm_registry::{LAST_OFFSET, is_searchable, search};

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use tooltally_census::{Listing, ListingError, ListingSource, ListingStatus, RegistryRecord};
+use tooltally_core::{Listing, ListingError, ListingSource, ListingStatus, RegistryRecord};
 
 use super::{Crawler, Stop};
 use crate::{FetchError, Problem, Source, mcp_registry};

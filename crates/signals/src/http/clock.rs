@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{SignedDuration, Timestamp};
 use reqwest::header::{AGE, DATE};
-use tooltally_census::Source;
+use tooltally_core::Source;
 use url::Url;
 
 use super::{Config, transport};

@@ -7,7 +7,7 @@ use std::{fmt, str::FromStr};
 
 use reqwest::header::HeaderValue;
 use serde::{Deserialize, Deserializer, de};
-use tooltally_census::Source;
+use tooltally_core::Source;
 use url::Url;
 
 /// The settings of an [`Http`](super::Http).

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
-use tooltally_census::Source;
+use tooltally_core::Source;
 
 use crate::Problem;
 

@@ -14,16 +14,15 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, timeout};
-use tooltally_census::Source;
+use tooltally_core::Source;
 use url::{Host, Url};
 
+use crate::error::{Problem, Result};
 pub use clock::contradicting_time;
 pub use config::{Config, Endpoints, NpmRoute, Token};
+use lane::Lane;
 pub use request::Fetched;
 pub(crate) use request::{Request, Response, describe, parse};
-
-use crate::error::{Problem, Result};
-use lane::Lane;
 use slow_down::SlowDown;
 
 const MAX_RETRIES: u32 = 2;

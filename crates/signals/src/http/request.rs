@@ -3,7 +3,7 @@
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, IF_NONE_MATCH};
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
-use tooltally_census::{Source, json::SizeLimits};
+use tooltally_core::{Source, json::SizeLimits};
 use url::Url;
 
 use crate::Problem;
@@ -178,7 +178,7 @@ impl Response {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
-    tooltally_census::json::from_slice(json).map_err(|error| describe(&error))
+    tooltally_core::json::from_slice(json).map_err(|error| describe(&error))
 }
 
 /// The parser's own messages quote the body, which might echo a secret.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
-use tooltally_census::Source;
+use tooltally_core::Source;
 
 use super::Response;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderValue, LOCATION};
 use reqwest::{Client, ClientBuilder, Method, redirect::Policy};
-use tooltally_census::json::Sanitizer;
+use tooltally_core::json::Sanitizer;
 use url::Url;
 
 use super::{Request, Response};

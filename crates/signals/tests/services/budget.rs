@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use jiff::ToSpan;
 use tooltally_census::{ListingSource, Signal, Source};
+use tooltally_test_support::services::{Package, Repository, html, record};
 
-use crate::mock::{Package, Repository, html, record};
 use crate::{Census, TODAY};
 
 /// Registry servers, of which higher numbers have more downloads.

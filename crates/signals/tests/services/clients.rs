@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use tooltally_census::Library;
 use tooltally_signals::*;
+use tooltally_test_support::services::{Package, Reply, Repository};
 
-use crate::mock::{self, Package, Reply, Repository};
 use crate::{Census, TODAY};
 
 #[tokio::test]
@@ -24,10 +24,14 @@ async fn batches_are_matched_by_name_and_unknown_ones_are_absent() {
 #[tokio::test]
 async fn docker_falls_back_from_its_deprecated_route() {
     let census = Census::new().await;
-    census.services.fault(|asked| asked.is("docker-hub/v2/repositories").then(|| mock::html(410)));
+    census.services.fault(|asked| {
+        asked.is("docker-hub/v2/repositories").then(|| tooltally_test_support::services::html(410))
+    });
     assert_eq!(docker_hub::pulls(&census.http(), "_/redis:7").await, Ok(Some(5_100_000_000)));
     assert_eq!(census.services.count("docker-hub/v2/namespaces/library/repositories/redis"), 1);
-    census.services.fault(|asked| asked.is("docker-hub/v2/namespaces").then(|| mock::html(401)));
+    census.services.fault(|asked| {
+        asked.is("docker-hub/v2/namespaces").then(|| tooltally_test_support::services::html(401))
+    });
     assert_eq!(docker_hub::pulls(&census.http(), "acme/missing").await, Ok(None));
 }
 
@@ -50,7 +54,9 @@ async fn the_registrys_total_is_never_taken_for_a_packages() {
     let census = Census::new().await;
     let total =
         json!({"package": "", "downloads": [{"day": "2027-01-03", "downloads": 9_000_000_000u64}]});
-    census.services.fault(move |_| Some(mock::with_json(200, total.clone())));
+    census
+        .services
+        .fault(move |_| Some(tooltally_test_support::services::with_json(200, total.clone())));
     let answer =
         npm_downloads::daily(&census.http(), &"npm:a".parse().unwrap(), &days_before(TODAY, 1))
             .await;
@@ -142,7 +148,9 @@ async fn the_online_check_takes_one_request_for_each_client() {
     census.services.world().npm.insert("@playwright/mcp".into(), Package::steady(1));
     census.services.world().pypi.insert("mcp-server-git".into(), Package::steady(1));
     census.services.world().repositories.insert("cline/cline".into(), Repository::new(1));
-    census.services.fault(|asked| asked.is("tranco").then(|| mock::html(500)));
+    census
+        .services
+        .fault(|asked| asked.is("tranco").then(|| tooltally_test_support::services::html(500)));
     let checks = online::check(census.config.clone(), census.options.now).await;
     assert_eq!(census.services.count(""), checks.len());
     assert!(Source::ALL.iter().all(|service| census.services.count(&format!("{service}/")) > 0));

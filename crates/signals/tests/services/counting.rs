@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use tooltally_census::{ConfigUse, Signal};
+use tooltally_test_support::services::{Repository, html};
 
-use crate::mock::{Repository, html};
 use crate::{Census, TODAY};
 
 fn config(package: &str, padding: usize) -> String {

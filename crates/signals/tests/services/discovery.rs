@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use tooltally_census::ListingSource::{Github, Npm, Registry};
 use tooltally_census::{ListingStatus, RegistryRecord};
+use tooltally_test_support::services::{Package, Repository, html, record};
 
-use crate::mock::{self, Package, Repository, html, record};
 use crate::{Census, corpus};
 
 fn names(census: &Census) -> Vec<String> {
@@ -86,14 +86,16 @@ async fn old_spellings_are_read_and_a_circle_of_pages_ends() {
     let census = Census::new().await;
     let old = json!({"servers": [7, {"name": "a/old", "status": "active", "version_detail": {"version": "1"},
         "packages": [{"registry_name": "npm", "name": "old"}]}], "metadata": {"next_cursor": "again"}});
-    census.services.fault(move |_| Some(mock::with_json(200, old.clone())));
+    census
+        .services
+        .fault(move |_| Some(tooltally_test_support::services::with_json(200, old.clone())));
     assert!(census.discover(Registry).await.problem.unwrap().contains("circle"));
     assert_eq!(census.store.listings().unwrap()[0].packages[0].id.name(), "old");
 }
 
 #[tokio::test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-async fn every_real_record_is_read() {
+async fn corpus_every_real_record_is_read() {
     let census = Census::new().await;
     let lines = corpus("registry/servers.jsonl");
     let records: Vec<Value> =
@@ -166,7 +168,12 @@ async fn only_a_whole_crawl_removes_listings() {
     fail_after(&census, 1);
     assert_eq!(census.discover(Github).await.reached, 249);
     census.services.pass(1);
-    census.services.fault(|_| Some(mock::with_json(200, json!({"total_count": 0, "items": []}))));
+    census.services.fault(|_| {
+        Some(tooltally_test_support::services::with_json(
+            200,
+            json!({"total_count": 0, "items": []}),
+        ))
+    });
     assert_eq!(census.discover(Github).await.reached, 249, "an empty answer is a bad day");
     census.services.pass(1);
     assert_eq!(census.discover(Github).await.reached, 248);

@@ -7,9 +7,9 @@ use jiff::civil::Date;
 use serde_json::json;
 use tooltally_census::{Library, ReadingState, Series, Signal, Source};
 use tooltally_signals::Token;
+use tooltally_test_support::services::{Package, Reply, Repository, html};
 
 use crate::Census;
-use crate::mock::{self, Package, Reply, Repository, html};
 
 fn all_series(census: &Census) -> Vec<Series> {
     let subjects =
@@ -29,7 +29,10 @@ async fn any_bad_answer_from_any_service_keeps_the_last_figure_and_spares_the_ot
         html(429),
         Reply::new(200).set_body_string(r#"{"data": {"r0": {"downloads": [1"#),
         Reply::new(200),
-        mock::with_json(200, json!({"version": 2, "result": {"count": 0}})),
+        tooltally_test_support::services::with_json(
+            200,
+            json!({"version": 2, "result": {"count": 0}}),
+        ),
     ];
     let mut census = Census::of_everything().await;
     census.config.disabled.insert(Source::Pypistats);
@@ -153,7 +156,10 @@ async fn only_not_found_on_its_own_alias_means_that_a_repository_is_gone() {
     let partial = json!({"data": {"r0": null, "r1": null, "r2": {"stargazerCount": 9, "watchers": null}}, "errors": [
         {"type": "NOT_FOUND", "path": ["r0"]}, {"type": "NOT_FOUND", "path": ["r1", "issues"]}]});
     census.services.fault(move |asked| {
-        asked.body.contains("stargazerCount").then(|| mock::with_json(200, partial.clone()))
+        asked
+            .body
+            .contains("stargazerCount")
+            .then(|| tooltally_test_support::services::with_json(200, partial.clone()))
     });
     census.collect().await;
     let states = |signal| [0, 1, 2].map(|n| census.series(&format!("repo:a/lib{n}"), signal).state);

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use tooltally_census::Source;
 use tooltally_signals::{Problem, docker_hub, github, npm_registry, open_vsx, tranco};
+use tooltally_test_support::services::{Reply, Services, TOKEN, html};
 
 use crate::Census;
-use crate::mock::{self, Reply, Services, TOKEN, html};
 
 async fn problem(census: &Census) -> Problem {
     open_vsx::extension(&census.http(), "acme.bot").await.unwrap_err().problem
@@ -48,7 +48,10 @@ async fn an_answer_that_echoes_the_token_does_not_put_it_in_an_error() {
     for status in [200, 403, 500] {
         census.services.fault(move |asked| {
             let echo = &asked.headers["authorization"];
-            Some(mock::with_json(status, json!({"message": echo, "total_count": echo})))
+            Some(tooltally_test_support::services::with_json(
+                status,
+                json!({"message": echo, "total_count": echo}),
+            ))
         });
         let error = github::code_count(&census.http(), "a").await.unwrap_err();
         assert!(!format!("{error} {error:?}").contains(TOKEN));
@@ -118,7 +121,7 @@ async fn a_short_wait_is_honoured_and_a_long_one_fails_without_more_requests() {
 async fn a_quota_that_an_answer_used_up_is_not_drawn_on_again_but_others_are() {
     let census = Census::new().await;
     census.services.fault(|asked| {
-        let last = mock::with_json(200, json!({"stargazers_count": 1}))
+        let last = tooltally_test_support::services::with_json(200, json!({"stargazers_count": 1}))
             .insert_header("x-ratelimit-remaining", "0");
         asked.is("github/repos").then(|| last.insert_header("x-ratelimit-reset", "99999999999"))
     });

@@ -8,7 +8,6 @@ mod faults;
 mod http;
 mod methods;
 mod miscounts;
-mod mock;
 mod recorded;
 
 use std::time::Duration;
@@ -18,8 +17,7 @@ use tooltally_census::store::Store;
 use tooltally_census::{Crawl, Library, ListingSource, Product, Series, Signal, Source};
 use tooltally_signals::collect::{Options, Summary, collect};
 use tooltally_signals::{Config, Http, Token, discover::discover};
-
-use mock::{Services, TOKEN};
+use tooltally_test_support::services::{Services, TOKEN};
 
 const TODAY: Date = date(2027, 1, 4);
 const NO_HURRY: Duration = Duration::from_secs(600);
@@ -55,18 +53,22 @@ impl Census {
     async fn of_everything() -> Self {
         let mut census = Self::new().await;
         let mut settings: std::collections::HashMap<String, Vec<Product>> =
-            toml::from_str(mock::PRODUCT).unwrap();
+            toml::from_str(tooltally_test_support::services::PRODUCT).unwrap();
         census.options.products = settings.remove("product").unwrap();
         census.options.libraries =
             ["acme/bot", "acme/skills"].map(|name| Library::new(name.parse().unwrap())).into();
         census.track(["npm:tides"]);
         let mut world = census.services.world();
-        let tides = mock::Repository::new(12).file("README.md", "Run `npx -y tides`.");
-        let skills = mock::Repository::new(90)
+        let tides = tooltally_test_support::services::Repository::new(12)
+            .file("README.md", "Run `npx -y tides`.");
+        let skills = tooltally_test_support::services::Repository::new(90)
             .file("pdf/SKILL.md", "Fill in forms.")
             .file("NOT-SKILL.md", "No.");
         world.repositories.extend([("acme/tides".into(), tides), ("acme/skills".into(), skills)]);
-        world.npm.insert("tides".into(), mock::Package::steady(30).from("acme/tides"));
+        world.npm.insert(
+            "tides".into(),
+            tooltally_test_support::services::Package::steady(30).from("acme/tides"),
+        );
         drop(world);
         census
     }
@@ -121,6 +123,5 @@ fn sum(series: &Series) -> u64 {
 
 /// A file of the corpus of real data.
 fn corpus(relative: &str) -> String {
-    let root = std::env::var("TOOLTALLY_CORPUS").expect("TOOLTALLY_CORPUS is not set");
-    std::fs::read_to_string(format!("{root}/{relative}")).unwrap()
+    std::fs::read_to_string(tooltally_test_support::corpus(relative)).unwrap()
 }

@@ -3,8 +3,8 @@
 use jiff::ToSpan;
 use serde_json::json;
 use tooltally_census::{Library, ReadingState, Signal, Source};
+use tooltally_test_support::services::{Package, Repository, html};
 
-use crate::mock::{Package, Repository, html};
 use crate::{Census, TODAY, sum};
 
 const PRODUCT: &str = "product:acme-bot";
@@ -138,7 +138,10 @@ async fn a_search_that_timed_out_is_retried_and_then_incomplete() {
     census.track(["npm:tides"]);
     let partial = json!({"total_count": 7, "incomplete_results": true, "items": []});
     census.services.fault(move |asked| {
-        asked.param("q").contains("filename:").then(|| crate::mock::with_json(200, partial.clone()))
+        asked
+            .param("q")
+            .contains("filename:")
+            .then(|| tooltally_test_support::services::with_json(200, partial.clone()))
     });
     census.collect().await;
     let series = census.series("npm:tides", Signal::ConfigCount);
@@ -248,7 +251,9 @@ async fn a_sum_that_loses_a_part_starts_another_series() {
     {
         census.services.pass(1);
         census.services.fault(move |asked| {
-            asked.is("open-vsx/api/acme/extra").then(|| crate::mock::with_json(status, json!({})))
+            asked
+                .is("open-vsx/api/acme/extra")
+                .then(|| tooltally_test_support::services::with_json(status, json!({})))
         });
         census.collect().await;
         let series = census.series(PRODUCT, Signal::OpenvsxDownloads);

@@ -3,8 +3,8 @@
 use jiff::{ToSpan, civil::date};
 use tooltally_census::{Library, ListingSource, ReadingState, Signal, Source};
 use tooltally_signals::{Problem, npm_downloads};
+use tooltally_test_support::services::{Package, Reply, Repository, html};
 
-use crate::mock::{Package, Reply, Repository, html};
 use crate::{Census, TODAY, sum};
 
 #[tokio::test]

@@ -3,8 +3,8 @@
 use jiff::civil::date;
 use serde_json::Value;
 use tooltally_signals::*;
+use tooltally_test_support::services::Reply;
 
-use crate::mock::Reply;
 use crate::{Census, corpus};
 
 /// Gives a client whose every request is answered with a recorded body.
@@ -40,7 +40,7 @@ fn replay_github(census: &Census, file: &str) -> Http {
 
 #[tokio::test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-async fn github_answers() {
+async fn corpus_github_answers() {
     let census = Census::new().await;
     let http = |file| replay_github(&census, file);
     let id: RepositoryId = "protoncoin/protoncoin".parse().unwrap();
@@ -74,7 +74,7 @@ async fn github_answers() {
 
 #[tokio::test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-async fn registry_answers() {
+async fn corpus_registry_answers() {
     let census = Census::new().await;
     let http = |file| replay(&census, 200, file);
     let id = |text: &str| text.parse::<PackageId>().unwrap();
@@ -117,7 +117,7 @@ async fn registry_answers() {
 
 #[tokio::test]
 #[ignore = "needs TOOLTALLY_CORPUS"]
-async fn product_answers() {
+async fn corpus_product_answers() {
     let census = Census::new().await;
     let http = |file| replay(&census, 200, file);
     let ids = ["ms-vscode.live-server".to_owned()];

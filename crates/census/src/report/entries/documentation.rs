@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tooltally_scoring::readme::{self, Checks, Point};
-use tooltally_scoring::risk::{self, Origin, Profile};
+use tooltally_scoring::readme::{Checks, Point};
+use tooltally_scoring::risk::{Origin, Profile};
 
 use super::tools::Inventory;
 use crate::catalogue::Entry;
@@ -42,8 +42,11 @@ pub fn readmes(store: &Store, entries: &[Entry]) -> Result<Vec<Option<Readme>>> 
     let chosen: Vec<_> =
         entries.iter().map(|entry| subjects(entry).find(|s| digests.contains_key(s))).collect();
     let wanted = chosen.iter().flatten().filter_map(|subject| digests.remove_entry(subject));
-    let edition = [readme::EDITION, risk::EDITION].join(" ");
-    let checks = store.per_readme(("readme", &edition), wanted.collect(), Checks::of)?;
+    let checks = store.per_readme(
+        ("readme", include_str!("documentation.rs")),
+        wanted.collect(),
+        Checks::of,
+    )?;
     let with_checks = |of: Subject| Some(Readme { checks: Arc::clone(checks.get(&of)?), of });
     Ok(chosen.into_iter().map(|of| with_checks(of?)).collect())
 }

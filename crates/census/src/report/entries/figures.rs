@@ -22,15 +22,6 @@ pub fn look_back(day: Date) -> Date {
     day.saturating_sub(LOOK_BACK_DAYS.days())
 }
 
-pub fn scoring_day(day: Date) -> Day {
-    Day::from_ymd(day.year(), day.month(), day.day())
-}
-
-pub fn scoring_date(day: Day) -> Option<Date> {
-    let (year, month, day) = day.ymd();
-    Date::new(year.try_into().ok()?, month, day).ok()
-}
-
 /// The series of all the packages and repositories of one server, product or library.
 #[derive(Debug, Clone, Default)]
 pub struct Readings {
@@ -95,10 +86,10 @@ impl Readings {
 }
 
 fn flow(series: &Series) -> Option<Flow> {
-    let first = scoring_day(series.points.first()?.day);
+    let first = Day(series.points.first()?.day);
     let mut counts = Vec::with_capacity(series.points.len());
     for point in &series.points {
-        counts.resize(usize::try_from(scoring_day(point.day).since(first)).ok()?, None);
+        counts.resize(usize::try_from(Day(point.day).since(first)).ok()?, None);
         counts.push(Some(point.value));
     }
     let flow = Flow::new(first, counts);
@@ -120,7 +111,7 @@ impl Figures {
         let signals = Signals(usual.into_iter().map(|figure| (figure, None)).collect());
         let mut figures = Self { signals, provenance: BTreeMap::new() };
         let mut flow = |signal, totals: &[_], growths: &[_]| {
-            figures.add_flow(readings, signal, totals, growths, scoring_day(today));
+            figures.add_flow(readings, signal, totals, growths, Day(today));
         };
         let downloads = [(Downloads7d, 7), (Downloads30d, 30)];
         flow(Signal::Downloads, &downloads, &[(Growth7d, 7), (Growth30d, 30)]);
@@ -163,7 +154,7 @@ impl Figures {
             }
             return;
         };
-        let day = flow.last_day().and_then(scoring_date);
+        let day = flow.last_day().map(|day| day.0);
         let ended = flow.last_day().filter(|&last| today.since(last) > USUAL_LAG_DAYS);
         let stale = ended.map(|last| format!("stale: the figures end on {last}"));
         for &(figure, days) in totals {
@@ -215,7 +206,7 @@ impl Figures {
     fn add_star_growth(&mut self, readings: &Readings, today: Date) {
         let Some(stars) = self.signals.count(Signal::Stars) else { return };
         let day = self.provenance.get(&Signal::Stars.into()).and_then(|from| from.day);
-        if day.is_some_and(|day| scoring_day(today).since(scoring_day(day)) > LATEST_CHANGE_DAYS) {
+        if day.is_some_and(|day| Day(today).since(Day(day)) > LATEST_CHANGE_DAYS) {
             for figure in [Derived::StarsDelta, Derived::StarsGrowth30d] {
                 self.set(figure, day, Err("there is no recent reading".into()));
             }
@@ -263,7 +254,7 @@ fn is_running_total(signal: Signal) -> bool {
 }
 
 fn counter(readings: &Readings, signal: Signal) -> Counter {
-    Counter::new(readings.totals(signal).into_iter().map(|(day, total)| (scoring_day(day), total)))
+    Counter::new(readings.totals(signal).into_iter().map(|(day, total)| (Day(day), total)))
 }
 
 fn fraction(growth: Result<Option<f64>, Withheld>) -> Result<Number, String> {

@@ -17,7 +17,6 @@ use jiff::civil::Date;
 
 pub use details::{ProjectDetails, ServerDetails, ShownTools, TargetDetails};
 pub use documentation::Readme;
-pub(crate) use figures::scoring_date;
 
 use super::{Options, data_dir::DataDir, edits::Edits, error::Result, text_rules::Scanned};
 use crate::catalogue::Catalogue;

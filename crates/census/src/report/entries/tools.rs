@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tooltally_scoring::categories::{self, Topics};
-use tooltally_scoring::risk::{self, Hints, Profile};
-use tooltally_scoring::rules;
+use tooltally_scoring::categories::Topics;
+use tooltally_scoring::risk::{Hints, Profile};
 use tooltally_scoring::tokens::{ContextCost, VOCABULARY};
 
 use super::servers::target_status;
@@ -16,9 +15,6 @@ use crate::records::ToolsOrigin;
 use crate::report::{edits::Edits, error::Result, text_rules::Scanned};
 use crate::store::{Checks, Dated, Latest, Store, ToolListId};
 use crate::{ListResult, Reason, ServerId, SourceList, Target, Tool, ToolSet};
-
-/// Change it whenever [`Digest::of_list`] would give another result.
-const EDITION: &str = "1";
 
 /// What the catalogue needs of a tool list, at a small part of its size.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -154,9 +150,8 @@ pub fn inventories(
     let lists = entries.par_iter().map(|entry| lists(store, entry, checks, edits));
     let lists: Vec<Vec<List>> = lists.collect::<Result<_>>()?;
     let ids = lists.iter().flatten().filter_map(|list| list.id);
-    let edition =
-        [EDITION, VOCABULARY, categories::EDITION, risk::EDITION, rules::EDITION].join(" ");
-    let digests = store.per_tool_list(("catalogue", &edition), ids, Digest::of_list)?;
+    let digests =
+        store.per_tool_list(("catalogue", include_str!("tools.rs")), ids, Digest::of_list)?;
     let digests: HashMap<_, _> = digests.into_iter().map(|(id, d)| (id, Arc::new(d))).collect();
     let choose = |(entry, mut lists): (&Entry, Vec<List>)| {
         for list in &mut lists {

@@ -5,7 +5,7 @@ mod registrations;
 mod shapes;
 mod verdict;
 
-use tooltally_census::SourceList;
+use tooltally_core::SourceList;
 
 use super::code::{ExprId, Symbol};
 use super::flow::{Flow, Value};

@@ -1,7 +1,7 @@
 //! Decides which findings are tools, and whether the list is whole.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tooltally_census::{SourceList, SourceTool};
+use tooltally_core::{SourceList, SourceTool};
 
 use super::{Evidence, Finder, Finding};
 use crate::source::code::Expr;

@@ -9,7 +9,7 @@ use futures_util::stream::{self, StreamExt};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
-use tooltally_census::Observation;
+use tooltally_core::Observation;
 use tooltally_mcp_probe::Options;
 use tooltally_mcp_probe::http::{Client, Remote};
 use url::Url;

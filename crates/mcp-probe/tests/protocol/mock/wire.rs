@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use futures_util::stream::{self, StreamExt};
 use tokio::sync::mpsc;
-use tooltally_census::{Observation, Transport};
+use tooltally_core::{Observation, Transport};
 use tooltally_mcp_probe::Options;
 use tooltally_mcp_probe::protocol::stdio::Opening;
 

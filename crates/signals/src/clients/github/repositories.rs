@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::Deserialize;
-use tooltally_census::{Release, RepositoryFacts, utc_day};
+use tooltally_core::{Release, RepositoryFacts, utc_day};
 
 use super::{about, graphql::Query};
 use crate::http::Response;

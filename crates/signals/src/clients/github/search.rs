@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned, de::IgnoredAny};
 use serde_json::Value;
-use tooltally_census::{Listing, ListingSource, ListingStatus};
+use tooltally_core::{Listing, ListingSource, ListingStatus};
 
 use crate::http::Request;
 use crate::{Days, FetchError, Http, Problem, RepositoryId};
@@ -34,11 +34,11 @@ pub mod queries {
     /// `OR` is undocumented there.
     ///
     /// ```
-    /// # use tooltally_census::Library;
+    /// # use tooltally_core::Library;
     /// # use tooltally_signals::github::queries::dependents;
     /// let skills = Library::new("anthropics/skills".parse()?);
     /// assert_eq!(dependents(&skills), [r#""anthropics/skills" filename:mcp.json"#]);
-    /// # Ok::<(), tooltally_census::IdError>(())
+    /// # Ok::<(), tooltally_core::IdError>(())
     /// ```
     pub fn dependents(library: &Library) -> Vec<String> {
         let files = if library.holds_skills() { &["mcp.json"][..] } else { &MANIFESTS };

@@ -1,0 +1,161 @@
+//! Reading a `tools/list` result as people save it.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use crate::{Item, Reason, Tool, ToolSet};
+
+/// Why a file holds no tool list.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SavedListError {
+    /// The bytes are not UTF-8.
+    #[error("it is not UTF-8 text; save it as UTF-8")]
+    Encoding,
+    /// The text is not JSON. The message has the line and column.
+    #[error("it is not valid JSON: {0}")]
+    Syntax(serde_json::Error),
+    /// The JSON has none of the known shapes.
+    #[error("it holds no tool list; expected an array of tools, or an object with `tools`")]
+    NoList,
+    /// The file records an exchange that gave no list.
+    #[error("it records a listing that failed, so it holds no tool list")]
+    FailedListing,
+    /// The last page points to another.
+    #[error("its last page has a `nextCursor`, so the list is incomplete; append the other pages")]
+    Incomplete,
+    /// The file records a probe that got only some of the pages.
+    #[error("it records a listing that was cut short, so the list is incomplete")]
+    CutShort,
+    /// The file has more than one whole list.
+    #[error("it holds more than one tool list; save each in a file of its own")]
+    Several,
+    /// An array of something other than tools.
+    #[error("its entries have no `name`, so it is not a tool list")]
+    NotTools,
+}
+
+/// Reads a saved tool list, keeping each tool verbatim.
+///
+/// It accepts an array of tools, a result (`{"tools": […]}`, which includes a line of
+/// `tooltally probe --json`), a JSON-RPC response, a transcript or event stream with the pages of
+/// one list, and one tool a line. A byte-order mark is ignored.
+///
+/// ```
+/// # use tooltally_core::drift::read_tool_list;
+/// let saved = br#"{"jsonrpc":"2.0","id":2,"result":{"tools":[{"name":"tide"}]}}"#;
+/// assert_eq!(read_tool_list(saved)?.len(), 1);
+/// # Ok::<(), tooltally_core::drift::SavedListError>(())
+/// ```
+pub fn read_tool_list(bytes: &[u8]) -> Result<ToolSet, SavedListError> {
+    let text = str::from_utf8(bytes).map_err(|_| SavedListError::Encoding)?;
+    let text = text.trim_start_matches('\u{feff}');
+    let events = event_data(text);
+    let mut list = List::default();
+    for value in serde_json::Deserializer::from_str(events.as_deref().unwrap_or(text)).into_iter() {
+        list.add(value.map_err(SavedListError::Syntax)?)?;
+    }
+    list.finish()
+}
+
+/// The `data:` of server-sent events, each on its own line so that errors keep their position.
+fn event_data(text: &str) -> Option<String> {
+    let is_stream = text.lines().any(|line| line.starts_with("data:"));
+    let data = text.lines().map(|line| line.strip_prefix("data:").unwrap_or_default());
+    is_stream.then(|| data.collect::<Vec<_>>().join("\n"))
+}
+
+#[derive(Default)]
+struct List {
+    items: Vec<Item>,
+    last_page: Option<Page>,
+    failed: bool,
+    loose_tools: Vec<Item>,
+}
+
+#[derive(PartialEq)]
+enum Page {
+    HasNext,
+    Last,
+}
+
+type Members<'a> = BTreeMap<String, &'a RawValue>;
+
+impl List {
+    fn add(&mut self, value: &RawValue) -> Result<(), SavedListError> {
+        let Ok(entries) = serde_json::from_str::<Vec<&RawValue>>(value.get()) else {
+            return self.add_message(value);
+        };
+        let is_message = |entry: &&RawValue| {
+            let entry = members(entry);
+            ["jsonrpc", "result", "tools"].iter().any(|key| entry.contains_key(*key))
+                && !entry.contains_key("inputSchema")
+        };
+        if entries.first().is_some_and(is_message) {
+            entries.into_iter().try_for_each(|entry| self.add_message(entry))
+        } else {
+            self.add_page(value.get(), Page::Last)
+        }
+    }
+
+    fn add_message(&mut self, value: &RawValue) -> Result<(), SavedListError> {
+        let outer = members(value);
+        let result = outer.get("result").map(|result| members(result));
+        let message = result.as_ref().unwrap_or(&outer);
+        match message.get("tools") {
+            Some(_) if gives_reason(&outer, Reason::ListCutShort) => {
+                return Err(SavedListError::CutShort);
+            }
+            Some(tools) if tools.get().starts_with('[') => {
+                let cursor = message.get("nextCursor").map(|cursor| cursor.get());
+                let is_last = matches!(cursor, None | Some("null" | "\"\""));
+                return self
+                    .add_page(tools.get(), if is_last { Page::Last } else { Page::HasNext });
+            }
+            Some(_) if gives_reason(&outer, Reason::NoTools) => {
+                return self.add_page("[]", Page::Last);
+            }
+            Some(tools) => self.failed |= tools.get() == "null",
+            None if outer.contains_key("error") => self.failed = true,
+            None if outer.contains_key("name") && outer.contains_key("inputSchema") => {
+                self.loose_tools.push(value.to_owned().into());
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn add_page(&mut self, tools: &str, page: Page) -> Result<(), SavedListError> {
+        if self.last_page.replace(page) == Some(Page::Last) {
+            return Err(SavedListError::Several);
+        }
+        let tools: Vec<Item> = serde_json::from_str(tools).map_err(SavedListError::Syntax)?;
+        self.items.extend(tools);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<ToolSet, SavedListError> {
+        let is_named = |item| !Tool::read(item).name.is_null();
+        match self.last_page {
+            Some(Page::HasNext) => Err(SavedListError::Incomplete),
+            Some(Page::Last) if self.items.is_empty() || self.items.iter().any(is_named) => {
+                Ok(self.items.into())
+            }
+            Some(Page::Last) => Err(SavedListError::NotTools),
+            None if !self.loose_tools.is_empty() => Ok(self.loose_tools.into()),
+            None if self.failed => Err(SavedListError::FailedListing),
+            None => Err(SavedListError::NoList),
+        }
+    }
+}
+
+/// The members of an object; anything else has none.
+fn members(value: &RawValue) -> Members<'_> {
+    serde_json::from_str(value.get()).unwrap_or_default()
+}
+
+/// Whether this is a line of `tooltally probe --json` with that reason.
+fn gives_reason(line: &Members, reason: Reason) -> bool {
+    line.get("reason").is_some_and(|text| text.get().trim_matches('"') == reason.as_str())
+}

@@ -1,0 +1,86 @@
+//! Showing strangers' text without letting it act.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
+
+/// How the line ends that stands for the middle of a shortened excerpt.
+pub(crate) const LEFT_OUT: &str = " bytes left out]\n";
+
+/// The line that stands for the middle of a shortened excerpt.
+pub fn left_out(bytes: usize) -> String {
+    format!("\n[{bytes}{LEFT_OUT}")
+}
+
+/// Whether a character controls a terminal, reorders text, or is drawn as nothing.
+pub fn is_invisible(c: char) -> bool {
+    // Unicode leaves line separators and annotation marks out of its ignorable characters.
+    c.is_control()
+        || !c.is_ascii()
+            && (CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+                || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fff9}'..='\u{fffb}'))
+}
+
+/// Whether a reader should be shown that a character is there: it is invisible, and is not one of
+/// the two that choose how an emoji looks.
+pub fn is_hidden(c: char) -> bool {
+    is_invisible(c) && !matches!(c, '\u{fe0e}' | '\u{fe0f}')
+}
+
+/// Spells out hidden characters, keeping line breaks and tabs.
+///
+/// ```
+/// # use tooltally_core::text::visible;
+/// assert_eq!(visible("a\u{1b}[2J\u{200b}\n"), "a<U+001B>[2J<U+200B>\n");
+/// ```
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let must_spell = |c: char| is_hidden(c) && c != '\n' && c != '\t';
+    if !text.contains(must_spell) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if must_spell(c) {
+            let _ = write!(shown, "<U+{:04X}>", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// Makes one visible line from the first `max_chars` characters, marking a cut with `…`.
+///
+/// ```
+/// # use tooltally_core::text::one_line;
+/// assert_eq!(one_line(" high\n  tide at noon", 9), "high tide…");
+/// ```
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let mut chars =
+        text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut line: String = chars.by_ref().take(max_chars).collect();
+    if chars.next().is_some() {
+        line.push('…');
+    }
+    visible(&line).into_owned()
+}
+
+/// Puts `'` before a CSV cell that a spreadsheet would run as a formula.
+///
+/// ```
+/// # use tooltally_core::text::inert_cell;
+/// assert_eq!([inert_cell("=1+1"), inert_cell("tides")], ["'=1+1", "tides"]);
+/// ```
+pub fn inert_cell(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| "=+-@'＝＋－＠".contains(c) || c.is_whitespace() || c.is_control();
+    if text.starts_with(acts) { format!("'{text}").into() } else { text.into() }
+}
+
+/// What stands in a secret's place.
+pub(crate) const MASK: &str = "***";
+
+/// A mask for each of some values, for the `Debug` output of a type that holds them.
+pub fn masks<T>(values: &[T]) -> Vec<&'static str> {
+    vec![MASK; values.len()]
+}
