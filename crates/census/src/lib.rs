@@ -5,8 +5,6 @@
 pub mod catalogue;
 mod correction;
 pub mod files;
-#[cfg(feature = "lock")]
-pub mod lock;
 mod night;
 #[cfg(feature = "catalogue")]
 pub mod plan;
@@ -27,10 +25,10 @@ pub use records::{EntryId, Status};
 #[cfg(feature = "diff")]
 pub use tooltally_core::diff;
 pub use tooltally_core::{
-    Conditions, ConfigCoverage, ConfigUse, Crawl, Evidence, FactKind, Handshake, IdError, Incident,
-    Item, Library, ListResult, ListResults, ListedPackage, ListedRemote, Listing, ListingError,
-    ListingSource, ListingStatus, Measure, Observation, OtherForm, Outcome, PackageFacts,
-    PackageId, Point, Product, ProductFact, Reading, ReadingState, Reason, Registry,
+    Conditions, ConfigCoverage, ConfigUse, Crawl, Evidence, FactKind, Handshake, Hint, IdError,
+    Incident, Item, Library, ListResult, ListResults, ListedPackage, ListedRemote, Listing,
+    ListingError, ListingSource, ListingStatus, Measure, Observation, OtherForm, Outcome,
+    PackageFacts, PackageId, Point, Product, ProductFact, Reading, ReadingState, Reason, Registry,
     RegistryRecord, Release, RepositoryFacts, RepositoryId, Secrets, Series, ServerId, Setup,
     Signal, SkillFile, Source, SourceInfo, SourceList, SourceTool, Subject, Target, Timings, Tool,
     ToolSet, Transport, UnknownName, Variable, drift, readers, text, utc_day,

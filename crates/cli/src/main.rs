@@ -1,21 +1,22 @@
-//! The `tooltally` command: arguments, settings, wiring of stages, progress and tables.
+//! The `tooltally` command: arguments, the order of stages, progress and tables.
 
-mod census_dir;
+mod answer;
 mod changes;
-mod clock;
 mod commands;
-mod configs;
-mod input;
-mod out_file;
+mod flags;
+mod hints;
+mod machine;
 mod output;
-mod probing;
-mod settings;
+mod runtime;
 mod stages;
 mod summary;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use tooltally_mcp_probe::{sandbox, source};
+
+use crate::answer::Answer;
 
 /// Tells which MCP servers and agent tools are used, which work, and what changed.
 #[derive(Parser)]
@@ -43,27 +44,14 @@ struct Cli {
     command: commands::Command,
 }
 
-/// The answer of a command that did its job. One that could not returns an error instead.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Answer {
-    Yes,
-    No,
-}
-
-impl From<bool> for Answer {
-    fn from(yes: bool) -> Self {
-        if yes { Self::Yes } else { Self::No }
-    }
-}
-
 fn main() -> ExitCode {
-    if let Some(status) = probing::serve_as_helper() {
+    if let Some(status) = sandbox::serve_if_helper().or_else(source::serve_if_parser) {
         return status;
     }
     return_large_buffers_to_the_system();
     let cli = Cli::parse();
     output::set_verbosity(cli.quiet, cli.verbose);
-    match cli.command.run() {
+    match cli.command.run(Cli::command) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(error) => output::failure(&error),

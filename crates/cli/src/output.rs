@@ -11,7 +11,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde::Serialize;
 use tooltally_census::text::{one_line, visible};
 
-use crate::commands::Interrupted;
+use crate::{hints, runtime::Interrupted};
 
 const MAX_CELL_CHARS: usize = 100;
 
@@ -104,12 +104,6 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Re
     line(table.trim_fmt())
 }
 
-/// `1 server` or `2 servers`.
-pub fn counted(count: usize, noun: &str) -> String {
-    let plural = if noun.ends_with("ch") { "es" } else { "s" };
-    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
-}
-
 /// Tells what is happening, unless `--quiet`.
 pub fn note(text: impl Display) {
     message(Verbosity::Normal, Style::new(), "", text);
@@ -141,9 +135,9 @@ pub fn failure(error: &anyhow::Error) -> ExitCode {
         return ExitCode::from(141);
     }
     let red = AnsiColor::Red.on_default().bold();
-    message(Verbosity::Quiet, red, "error: ", error);
-    for cause in error.chain().skip(1) {
-        message(Verbosity::Quiet, red, "  cause: ", cause);
+    for (cause, depth) in error.chain().zip(0..) {
+        let label = if depth == 0 { "error: " } else { "  cause: " };
+        message(Verbosity::Quiet, red, label, hints::of_error(cause));
     }
     ExitCode::from(if error.is::<Interrupted>() { 130 } else { 2 })
 }

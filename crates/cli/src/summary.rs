@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::Result;
 use bytesize::ByteSize;
 use serde::Serialize;
 use tooltally_census::{Outcome, Reason, plan::Tally, report, text::one_line};
+use tooltally_core::text::counted;
 
-use crate::output::{self, counted};
+use crate::{hints, output};
 
 /// Servers named for each reason, without `--verbose`.
 const MAX_NAMED: usize = 20;
@@ -49,7 +50,8 @@ impl Summary {
             output::line(probed)?;
             for (reason, servers) in &probed.unmeasured {
                 unmeasured.push(format!("  {} ({reason}): {}", reason.outcome(), names(servers)));
-                unmeasured.extend(reason.hint().map(|hint| format!("    hint: {hint}")));
+                unmeasured
+                    .extend(hints::of_reason(*reason).map(|hint| format!("    hint: {hint}")));
             }
         }
         unmeasured.extend(self.gaps.iter().map(|gap| format!("  {}", one_line(gap, 500))));
@@ -81,7 +83,7 @@ impl Display for Probed {
 }
 
 impl Published {
-    pub fn new(published: &report::Published, path: PathBuf) -> Self {
+    pub fn new(published: &report::Published, path: &Path) -> Self {
         let report::Published { version, files, bytes, .. } = *published;
         Self { version, path: path.display().to_string(), files, bytes }
     }

@@ -27,7 +27,7 @@ pub enum IdError {
     Version(String),
     /// The URL does not parse. It is not repeated, as it may hold a secret.
     #[error("the URL is not valid: {0}")]
-    Url(#[from] url::ParseError),
+    Url(String),
     /// The text names no repository.
     #[error("{0:?} is not a repository; write OWNER/NAME or its URL")]
     Repository(String),
@@ -217,7 +217,9 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, IdError> {
         let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
         if matches!(scheme.as_deref(), Some("http" | "https")) {
-            return Ok(Self::Url(text.parse()?));
+            return Ok(Self::Url(
+                Url::parse(text).map_err(|error| IdError::Url(error.to_string()))?,
+            ));
         }
         let (registry, rest) = split_registry(text)?;
         let (name, version) = match rest.match_indices('@').find(|(at, _)| *at > 0) {

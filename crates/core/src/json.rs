@@ -6,10 +6,11 @@
 //! ```
 //! let value: serde_json::Value = tooltally_core::json::from_slice(br#"["cut \ud83d", 1e999, 7]"#)?;
 //! assert_eq!(value, serde_json::json!(["cut \u{fffd}", null, 7]));
-//! # Ok::<(), serde_json::Error>(())
+//! # Ok::<(), tooltally_core::json::JsonError>(())
 //! ```
 
 use serde::de::DeserializeOwned;
+use serde_json::error::Category;
 
 /// Below `serde_json`'s limit of 128.
 const MAX_DEPTH: usize = 120;
@@ -17,11 +18,11 @@ const MAX_DEPTH: usize = 120;
 const MAX_LITERAL_BYTES: usize = 1024;
 
 /// Reads JSON, [sanitizing](Sanitizer) it if it cannot be read as it is.
-pub fn from_slice<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+pub fn from_slice<T: DeserializeOwned>(json: &[u8]) -> Result<T, JsonError> {
     serde_json::from_slice(json).or_else(|_| {
         let mut sanitizer = Sanitizer::new(SizeLimits::NONE);
         sanitizer.push(json);
-        serde_json::from_slice(&sanitizer.finish())
+        Ok(serde_json::from_slice(&sanitizer.finish())?)
     })
 }
 
@@ -208,6 +209,37 @@ pub(crate) fn without_lone_surrogates(json: &str) -> String {
         rest = &escape[length..];
     }
     whole + rest
+}
+
+/// Why a text is not the JSON that was expected. The message says where, and may quote the text.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct JsonError {
+    /// What is wrong with it.
+    pub kind: JsonErrorKind,
+    message: String,
+}
+
+/// The ways in which JSON can be wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum JsonErrorKind {
+    /// It ends too early.
+    CutShort,
+    /// It is not JSON.
+    Syntax,
+    /// It is JSON of another form.
+    Shape,
+}
+
+impl From<serde_json::Error> for JsonError {
+    fn from(error: serde_json::Error) -> Self {
+        let kind = match error.classify() {
+            Category::Eof => JsonErrorKind::CutShort,
+            Category::Data => JsonErrorKind::Shape,
+            Category::Io | Category::Syntax => JsonErrorKind::Syntax,
+        };
+        Self { kind, message: error.to_string() }
+    }
 }
 
 #[cfg(test)]

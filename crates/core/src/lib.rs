@@ -4,15 +4,18 @@
 mod canonical;
 #[cfg(feature = "client-config")]
 pub mod client_config;
+mod cut;
 pub mod day;
 #[cfg(feature = "diff")]
 pub mod diff;
 pub mod drift;
 mod file_kind;
+mod hint;
 mod id;
 pub mod json;
 pub mod json_schema;
 pub mod launch;
+pub mod limited;
 mod listing;
 mod names;
 mod observation;
@@ -27,8 +30,10 @@ mod setup;
 pub mod text;
 mod tools;
 
+pub use cut::Cut;
 pub use day::utc_day;
 pub use file_kind::FileKind;
+pub use hint::Hint;
 pub use id::{IdError, PackageId, Registry, ServerId, Target};
 pub use listing::{
     Crawl, ListedPackage, ListedRemote, Listing, ListingError, ListingSource, ListingStatus,

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Item, Outcome, Reason, ToolSet, closed_list};
+use crate::{Hint, Item, Outcome, Reason, ToolSet, closed_list};
 
 /// The result of probing a server. A server's failure is an observation, not an error.
 ///
@@ -23,7 +23,7 @@ pub struct Observation {
     /// One line on what happened. It may quote the server.
     pub detail: Option<String>,
     /// What to do next.
-    pub hint: Option<String>,
+    pub hint: Option<Hint>,
     /// The protocol revision of the exchange.
     pub protocol: Option<String>,
     /// The tools, when a list was obtained under [`Self::conditions`].
@@ -58,7 +58,7 @@ impl Observation {
             published_at: None,
             reason,
             detail: None,
-            hint: reason.hint().map(str::to_owned),
+            hint: reason.hint().map(|_| Hint::Usual(reason)),
             protocol: None,
             tools: None,
             resources: None,
@@ -84,7 +84,7 @@ impl Observation {
     /// Changes the reason, and the hint with it.
     pub fn set_reason(&mut self, reason: Reason) {
         self.reason = reason;
-        self.hint = reason.hint().map(str::to_owned);
+        self.hint = reason.hint().map(|_| Hint::Usual(reason));
     }
 
     /// Sets the tools, and their hash with them.
@@ -98,9 +98,19 @@ impl Observation {
         self.reason.outcome()
     }
 
+    /// Its reason and what happened, as one line.
+    pub fn cause(&self) -> String {
+        format!("{}: {}", self.reason, self.detail.as_deref().unwrap_or(self.reason.meaning()))
+    }
+
     /// The tools, unless the list was cut short. Only whole lists can be compared.
     pub fn whole_tools(&self) -> Option<&ToolSet> {
         self.tools.as_ref().filter(|_| self.lists.tools != ListResult::CutShort)
+    }
+
+    /// Like [`Self::whole_tools`], but a server that declares no tools has an empty list.
+    pub fn tools_to_compare(&self) -> Option<ToolSet> {
+        self.whole_tools().cloned().or((self.reason == Reason::NoTools).then_some(ToolSet::EMPTY))
     }
 
     /// The tools of the start that gave the outcome, before any guessing.

@@ -189,6 +189,11 @@ impl Reason {
         )
     }
 
+    /// Whether the server is switched off or is of a kind that is never started, so nothing is amiss.
+    pub fn is_not_for_probing(self) -> bool {
+        matches!(self, Self::Disabled | Self::UnsupportedForm)
+    }
+
     /// Whether this is evidence that the server is broken.
     pub fn counts_against(self) -> bool {
         use Outcome::*;
@@ -219,28 +224,28 @@ impl Reason {
             NeedsCredentials => "sign in, or send the key that the server documents",
             Blocked => "as its operator, let MCP clients through the firewall",
             RateLimited => "try again later",
-            NeedsNetwork => "try again with `--network`; install scripts never get the network",
+            NeedsNetwork => "let it reach the network; install scripts never get the network",
             NeedsNewerRuntime => "install the version that it names",
-            RuntimeMissing | Internal => "run `tooltally doctor`",
-            SandboxRefused => "try bubblewrap, `--allow-read PATH` or `--network`",
+            RuntimeMissing | Internal => "check this machine's runtimes and sandbox",
+            SandboxRefused => "try bubblewrap, or let it read that path or reach the network",
             ResourceLimit => "run it by hand to see what it needs",
             InstallTimeout => "try again; what was downloaded is kept",
             RegistryUnavailable => "check the network, and npm's or uv's registry settings",
             OwnNetwork => "check this machine's network, then try again",
-            DiskTrouble => "free some space, or move the cache with `TOOLTALLY_CACHE`",
+            DiskTrouble => "free some space, or move the cache",
             NoSandbox => "install bubblewrap, or use Linux 5.13 or later with Landlock enabled",
             ServesHttp | UnsupportedForm => "start it yourself and probe its URL",
             UnsupportedPlatform => "probe it on a machine that it supports",
             NoStartCommand => "publish it to npm or PyPI, or document a start command",
-            PrivateAddress => "set `allow-private` if that is intended",
+            PrivateAddress => "allow private addresses if that is intended",
             Disabled => "switch it on to have it probed",
             NotAttempted => "run again, with a larger budget",
             Crashed => "read the error in the evidence; it should recur on any clean machine",
             MissingModule => "declare the dependency, or correct the import",
             MissingNativeModule => "ship prebuilt binaries, or build them in an install script",
             Exited => "make the package's default program serve MCP on stdio",
-            Silent => "check that it serves MCP on start, or raise `--timeout`",
-            SilentOffline => "try again with `--network`, or raise `--timeout`",
+            Silent => "check that it serves MCP on start, or allow it more time",
+            SilentOffline => "let it reach the network, or allow it more time",
             NotMcp => "check the address or program; it should answer `initialize`",
             HandshakeRefused => "accept `initialize` or `server/discover` in a published revision",
             OverLimit => "keep other output off the protocol's channel",

@@ -1,17 +1,11 @@
-//! Showing strangers' text without letting it act.
+//! Wording messages, and showing strangers' text without letting it act.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
 use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
 
-/// How the line ends that stands for the middle of a shortened excerpt.
-pub(crate) const LEFT_OUT: &str = " bytes left out]\n";
-
-/// The line that stands for the middle of a shortened excerpt.
-pub fn left_out(bytes: usize) -> String {
-    format!("\n[{bytes}{LEFT_OUT}")
-}
+use crate::Cut;
 
 /// Whether a character controls a terminal, reorders text, or is drawn as nothing.
 pub fn is_invisible(c: char) -> bool {
@@ -61,7 +55,7 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
         text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut line: String = chars.by_ref().take(max_chars).collect();
     if chars.next().is_some() {
-        line.push('…');
+        line += &Cut::Ellipsis.to_string();
     }
     visible(&line).into_owned()
 }
@@ -83,4 +77,18 @@ pub(crate) const MASK: &str = "***";
 /// A mask for each of some values, for the `Debug` output of a type that holds them.
 pub fn masks<T>(values: &[T]) -> Vec<&'static str> {
     vec![MASK; values.len()]
+}
+
+/// `1 server` or `2 servers`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let plural = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use tooltally_core::{Observation, Reason, Secrets, holds_a_credential, text::left_out};
+use tooltally_core::{Cut, Observation, Reason, Secrets, holds_a_credential};
 
 fn of_arguments(arguments: &[&str]) -> Secrets {
     let mut secrets = Secrets::default();
@@ -24,8 +24,8 @@ fn in_a_list(secrets: &Secrets, text: &str) -> [String; 2] {
 #[test]
 fn a_secret_is_masked_when_cut_escaped_or_overlapping() {
     let mut secrets = of_arguments(&["s3cret-long-value", "--key", "a\"b\"/c", "value-0f3a"]);
-    let text = format!("key s3cret-{}value, or s3cr…", left_out(9));
-    assert_eq!(secrets.mask(&text), format!("key ***{}***, or ***…", left_out(9)));
+    let text = format!("key s3cret-{}value, or s3cr…", Cut::Bytes(9));
+    assert_eq!(secrets.mask(&text), format!("key ***{}***, or ***…", Cut::Bytes(9)));
     assert_eq!(
         secrets.mask(r#"{"key":"a\"b\"/c"} ?key=a%22b%22%2Fc"#),
         r#"{"key":"***"} ?key=***"#

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::{env, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,17 @@ pub struct Helper {
 }
 
 impl Helper {
+    /// The running program, with a hidden first argument.
+    pub(crate) fn this_program(first: &str) -> io::Result<Self> {
+        Ok(Self { program: env::current_exe()?.canonicalize()?, args: vec![first.to_owned()] })
+    }
+
+    /// The other arguments of this process, if it was started with that one.
+    pub(crate) fn arguments_after(first: &str) -> Option<Vec<String>> {
+        let mut args = env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned());
+        (args.next()? == first).then(|| args.collect())
+    }
+
     pub(crate) fn command(&self, role: &str) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.args).arg(role);

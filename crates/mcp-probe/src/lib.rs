@@ -1,6 +1,7 @@
 // The README's example needs `http`.
 #![cfg_attr(feature = "http", doc = include_str!("../README.md"))]
 #![cfg_attr(not(feature = "http"), doc = "Asks an MCP server for its tools.")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "stdio")]
 pub mod diagnosis;
@@ -15,13 +16,13 @@ pub mod install;
 #[cfg(feature = "stdio")]
 pub mod launch;
 #[cfg(feature = "stdio")]
+mod pattern;
+#[cfg(feature = "stdio")]
 pub mod placeholder;
 #[cfg(feature = "install")]
 mod prober;
 #[cfg(any(feature = "http", feature = "stdio"))]
 pub mod protocol;
-#[cfg(feature = "registry")]
-pub mod registry;
 #[cfg(feature = "stdio")]
 mod runtime;
 #[cfg(feature = "stdio")]
@@ -36,3 +37,5 @@ pub use prober::{Prober, ProberOptions, Request};
 #[cfg(any(feature = "http", feature = "stdio"))]
 pub use protocol::{Excerpt, Options, Revision};
 pub use tooltally_core::{Observation, Outcome, ProbeSettings, Reason, Target};
+#[cfg(feature = "registry")]
+pub use tooltally_net::registry;

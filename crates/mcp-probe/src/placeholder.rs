@@ -2,7 +2,7 @@
 
 use tooltally_core::{Observation, Reason};
 
-use crate::diagnosis::pattern;
+use crate::pattern::pattern;
 
 /// Reserved, so it never resolves.
 const HOST: &str = "placeholder.invalid";

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use jiff::{ToSpan, civil::Date};
+use jiff::{Timestamp, ToSpan, civil::Date};
+use tooltally_core::utc_day;
 
 /// A span of UTC days.
 pub type Days = RangeInclusive<Date>;
@@ -23,6 +24,15 @@ const WEEK: usize = 7;
 /// ```
 pub fn days_before(today: Date, count: u16) -> Days {
     today.saturating_sub(i32::from(count).days())..=today.saturating_sub(1.day())
+}
+
+pub(crate) fn week_before(now: Timestamp) -> Days {
+    days_before(utc_day(now), 7)
+}
+
+/// The sum of the days that were counted.
+pub(crate) fn total(daily: Option<Daily>) -> Option<u64> {
+    daily?.into_iter().filter_map(|(_, count)| count).reduce(u64::saturating_add)
 }
 
 pub(crate) fn each_day(days: &Days) -> impl Iterator<Item = Date> + use<> {

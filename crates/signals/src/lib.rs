@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod clients;
 #[cfg(feature = "collect")]
@@ -16,6 +17,7 @@ pub use clients::{
     tranco, vs_marketplace, wikipedia, wordpress,
 };
 pub use daily::{Daily, Days, days_before};
-pub use error::{FetchError, Problem};
-pub use http::{Config, Endpoints, Fetched, Http, NpmRoute, Token, contradicting_time};
+pub use error::FetchError;
+pub use http::{Config, Endpoints, Http, Token};
 pub use tooltally_core::{PackageId, RepositoryId, Source};
+pub use tooltally_net::{Fetched, Problem};

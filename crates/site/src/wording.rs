@@ -1,7 +1,7 @@
 //! The words and tones in which the census's vocabulary is shown. A tone is a class of the
 //! stylesheet.
 
-use tooltally_census::{Family, ListingSource, Outcome, Reason, records::Status};
+use tooltally_census::{Family, ListingSource, Outcome, Reason, Signal, records::Status};
 use tooltally_scoring::Formula;
 
 /// The tone and name of a status. One that needs a key is running, and must never look broken.
@@ -86,18 +86,16 @@ pub(super) fn ranking_meaning(formula: Formula) -> &'static str {
 
 /// A name from the data files, such as `vscode_installs` or `dev-tools`, as a heading.
 pub(super) fn title(name: impl AsRef<str>) -> String {
+    if let Ok(signal) = name.as_ref().parse::<Signal>() {
+        return signal.title().to_owned();
+    }
     let name = match name.as_ref() {
-        "config_count" => "mcp.json files",
-        "config_count_broad" => "Files with mcpServers",
         "config_count_delta" => "mcp.json files, week’s change",
         "config_repositories" => "Repositories that configure it",
         "config_owners" => "Owners who configure it",
         "config_files" => "Distinct config files",
         "csv" => "CSV",
         "maps-weather" => "Maps and weather",
-        "homebrew_30d" => "homebrew_installs_30d",
-        "homebrew_90d" => "homebrew_installs_90d",
-        "homebrew_365d" => "homebrew_installs_365d",
         "wikipedia_30d" => "wikipedia_views_30d",
         "hn_30d" => "hn_mentions_30d",
         other => other,
@@ -117,13 +115,8 @@ pub(super) fn title(name: impl AsRef<str>) -> String {
             "api" => " API",
             "license" => " licence",
             "readme" => " README",
-            "appstore" => " App Store",
             "delta" => ", week’s change",
             "hn" => " Hacker News",
-            "jetbrains" => " JetBrains",
-            "openvsx" => " Open VSX",
-            "vscode" => " VS Code",
-            "wordpress" => " WordPress",
             _ => &spaced,
         });
     }

@@ -36,10 +36,11 @@ impl fmt::Display for Month {
 }
 
 impl FromStr for Month {
-    type Err = jiff::Error;
+    type Err = UnknownName;
 
-    fn from_str(text: &str) -> Result<Self, jiff::Error> {
-        format!("{text}-01").parse().map(Self)
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        let unknown = |_| UnknownName { list: "month", name: text.to_owned() };
+        format!("{text}-01").parse().map(Self).map_err(unknown)
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use serde::de::DeserializeOwned;
+use tooltally_core::limited;
 
 use super::{DataFile, Described, Manifest, Schema};
 use super::{DriftRow, RosterRow, SeriesRow, ServerHistoryRow, ToolHistoryRow};
@@ -204,12 +205,10 @@ pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
 }
 
 fn read_json<T: DeserializeOwned>(dir: &Path, file: DataFile) -> Result<T, ReadError> {
-    let (input, mut bytes) = (open(dir, file)?, Vec::new());
-    let failed = |source| ReadError::Io { file, source };
-    if input.metadata().map_err(failed)?.len() > MAX_JSON_BYTES {
-        return Err(malformed(file, format_args!("it {}", over(MAX_JSON_BYTES))));
-    }
-    input.take(MAX_JSON_BYTES).read_to_end(&mut bytes).map_err(failed)?;
+    let bytes = limited::read(&open(dir, file)?, MAX_JSON_BYTES);
+    let bytes = bytes.map_err(|source| ReadError::Io { file, source })?;
+    let bytes =
+        bytes.ok_or_else(|| malformed(file, format_args!("it {}", over(MAX_JSON_BYTES))))?;
     serde_json::from_slice(&bytes).map_err(|error| malformed(file, error))
 }
 

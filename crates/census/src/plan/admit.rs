@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::{Job, JobResult};
 use crate::{
-    Item, ListResult, Observation, Outcome, Reason, Registry, SourceList, Target, ToolSet, utc_day,
+    Hint, Item, ListResult, Observation, Outcome, Reason, Registry, SourceList, Target, ToolSet,
+    utc_day,
 };
 
 const MAX_NAME_BYTES: usize = 256;
@@ -107,7 +108,14 @@ fn bound(seen: &mut Observation) {
         seen.lists.tools = ListResult::CutShort;
     }
     let Observation { conditions, evidence, timings, .. } = seen;
-    for line in [&mut seen.detail, &mut seen.hint, &mut evidence.program].into_iter().flatten() {
+    for line in [
+        seen.detail.as_mut(),
+        seen.hint.as_mut().and_then(Hint::text_mut),
+        evidence.program.as_mut(),
+    ]
+    .into_iter()
+    .flatten()
+    {
         clip(line, MAX_LINE_BYTES);
     }
     seen.protocol.iter_mut().for_each(|protocol| clip(protocol, MAX_NAME_BYTES));

@@ -13,6 +13,7 @@
 //! ```
 
 mod admit;
+mod file;
 mod outage;
 mod queue;
 mod results;
@@ -26,6 +27,7 @@ use std::fmt;
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tooltally_core::json::JsonError;
 
 use crate::text::masks;
 use crate::{
@@ -177,14 +179,20 @@ impl fmt::Debug for Job {
     }
 }
 
-/// Why some bytes are not a plan that this release can follow.
+/// Why a plan could not be read or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PlanError {
-    /// They are not a plan, or not a whole one.
+    /// Its file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The file that it would replace is not a plan.
+    #[error("holds something else")]
+    Foreign,
+    /// It is not a plan, or not a whole one.
     #[error("it is not a whole plan from `tooltally plan`")]
-    Malformed(#[from] serde_json::Error),
-    /// Another release wrote them.
+    Malformed(#[from] JsonError),
+    /// Another release wrote it.
     #[error("it has format {0}, not {FORMAT}; run the same release of tooltally on every machine")]
     Format(u32),
 }
@@ -197,8 +205,8 @@ impl Plan {
             format: u32,
         }
 
-        match serde_json::from_slice::<Head>(json)?.format {
-            FORMAT => Ok(serde_json::from_slice(json)?),
+        match serde_json::from_slice::<Head>(json).map_err(JsonError::from)?.format {
+            FORMAT => Ok(serde_json::from_slice(json).map_err(JsonError::from)?),
             other => Err(PlanError::Format(other)),
         }
     }

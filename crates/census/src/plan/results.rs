@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tooltally_core::json::JsonError;
 
 use super::{FORMAT, Plan, Shard};
 use crate::{Observation, ServerId, SourceList};
@@ -50,7 +51,7 @@ pub enum ResultsError {
     Format(u32),
     /// A line is not a result.
     #[error("it is not a result: {0}")]
-    Malformed(serde_json::Error),
+    Malformed(JsonError),
     /// A line is too long.
     #[error("it is over the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     TooLong,
@@ -138,7 +139,7 @@ impl<R: BufRead> ResultsReader<R> {
         }
         match serde_json::from_slice(&line) {
             Err(_) if !self.ended => Ok(None),
-            read => read.map_err(ResultsError::Malformed),
+            read => read.map_err(|error| ResultsError::Malformed(error.into())),
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Seek};
 use std::path::Path;
+
+use tooltally_core::limited;
 
 use super::{FileKind, JobResult, Plan, ResultsError, ResultsReader, ResultsWriter, Shard, Tally};
 use crate::private_file;
@@ -97,9 +99,8 @@ fn lock(file: File) -> Result<File, OpenError> {
 /// Whether the file is empty, or has only a header that a kill cut short.
 fn holds_no_result(mut file: &File) -> io::Result<bool> {
     const LONGEST_HEADER: u64 = 256;
-    let mut head = Vec::new();
     file.rewind()?;
-    file.take(LONGEST_HEADER).read_to_end(&mut head)?;
+    let head = limited::head(file, LONGEST_HEADER)?;
     let is_cut_short = (head.len() as u64) < LONGEST_HEADER && !head.contains(&b'}');
     Ok(head.is_empty() || FileKind::of(&head) == Some(FileKind::Results) && is_cut_short)
 }

@@ -67,13 +67,11 @@ impl fmt::Display for Warning {
             Self::ClockBehind(newest) => write!(
                 f,
                 "the clock is before {newest}, the newest version, so that version was published \
-                 again; check the clock and TOOLTALLY_NOW, or remove that version with \
-                 `tooltally forget`"
+                 again"
             ),
             Self::TooLarge(bytes) => write!(
                 f,
-                "the published files take {:.2} GB, and GitHub Pages serves at most 1 GB; set or \
-                 lower `keep-months` under [publish]",
+                "the published files take {:.2} GB, and GitHub Pages serves at most 1 GB",
                 *bytes as f64 / 1e9
             ),
             Self::UnmatchedCorrection(id) => {

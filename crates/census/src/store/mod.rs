@@ -108,10 +108,17 @@ pub enum StoreError {
     },
     /// SQLite failed, for example on a full disk.
     #[error("could not read or write the store")]
-    Sql(#[from] rusqlite::Error),
+    Sql(#[source] Box<dyn std::error::Error + Send + Sync>),
     /// A stored value does not decode.
     #[error("the store holds a damaged value; restore it from a snapshot")]
     Damaged(#[source] Box<dyn std::error::Error + Send + Sync>),
+}
+
+#[doc(hidden)]
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sql(error.into())
+    }
 }
 
 impl StoreError {

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::civil::Date;
+use tooltally_pipeline::{Intent, Worker};
 
-use crate::census_dir::{CensusDir, Intent, ReplaceHistory};
-use crate::stages::{self, probe};
-use crate::{Answer, clock};
+use crate::flags::{CensusDir, Limits, Only, ReplaceHistory};
+use crate::summary::{Probed, Summary};
+use crate::{answer::Answer, machine, stages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,9 +25,9 @@ pub struct Args {
     #[arg(long, value_name = "DATE")]
     since: Date,
     #[command(flatten)]
-    only: probe::Only,
+    only: Only,
     #[command(flatten)]
-    limits: probe::Limits,
+    limits: Limits,
     /// Change the store only, and leave DIR/public as it is
     #[arg(long)]
     no_publish: bool,
@@ -38,18 +39,21 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let now = clock::now()?;
-    let settings = args.dir.settings()?;
+    let now = machine::now()?;
+    let settings = args.dir.folder().settings()?;
     let keeps_history = !args.no_publish && !args.history.replace_history;
     let intent = Intent { creates_store: true, keeps_history, ..Intent::default() };
-    let store = Arc::new(args.dir.open(&settings, intent)?);
-    let (plan, packages) = stages::backfill::packages(&store, &settings, &args.only, now)?;
+    let pipeline = Arc::new(args.dir.open(settings, intent)?);
+    let only = args.only.servers(&pipeline)?;
+    let (plan, packages) = pipeline.backfill_packages(&only, now)?;
+    ensure!(only.is_empty() || !packages.is_empty(), "--only names no package that may be probed");
+    let worker = Worker::new(&plan, args.limits.worker()?);
+    let (tally, gaps) =
+        pipeline.backfill(&worker, &packages, args.since, stages::progress()).await?;
     let mut summary =
-        stages::backfill::run(&store, &plan, &packages, args.since, &args.limits).await?;
+        Summary { probed: Some(Probed::new(&tally, "version")), gaps, published: None };
     if !args.no_publish {
-        let published =
-            stages::publish::in_background(&store, &settings, &args.dir, args.history).await?;
-        summary.published = Some(published);
+        summary.published = Some(stages::publish_in_background(&pipeline, args.history).await?);
     }
     summary.print(args.json)?;
     Ok(Answer::Yes)

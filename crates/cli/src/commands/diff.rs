@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use bytesize::ByteSize;
 use serde::Serialize;
-use tooltally_census::diff::Diff;
+use tooltally_audit::{Changes, Project, Selection, Subject, input};
 use tooltally_census::drift::read_tool_list;
 use tooltally_census::{Conditions, Target, ToolSet};
 use tooltally_mcp_probe::Prober;
 
-use crate::changes::{self, Changes, Format};
-use crate::probing::{Flags, Subject, trouble, whole_list};
-use crate::{Answer, input, output};
+use crate::changes::{self, Format};
+use crate::{
+    answer::Answer, flags::Probing, hints::trouble, output, runtime::block_on_this_thread,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -28,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    flags: Flags,
+    flags: Probing,
 }
 
 struct Side {
@@ -48,16 +48,18 @@ struct Line<'a> {
 
 pub fn run(Args { old, new, format, flags }: Args) -> Result<Answer> {
     std::thread::spawn(tooltally_scoring::rules::preload);
-    let prober = flags.prober(Vec::new())?;
+    let prober = Project::new(Selection::default()).prober(flags.options()?);
     let both = async { tokio::try_join!(side(&prober, &old), side(&prober, &new)) };
-    let (old, new) = super::block_on_this_thread(both)?;
+    let (old, new) = block_on_this_thread(both)?;
     if old.conditions.as_ref().zip(new.conditions.as_ref()).is_some_and(|(old, new)| old != new) {
         output::warning(
             "the two needed different settings to list, which may explain a difference",
         );
     }
-    let changes =
-        Changes::new(Diff::between(&old.tools, &new.tools), &old.tools, &new.tools, format);
+    let mut changes = Changes::between(&old.tools, &new.tools);
+    if format.tokens {
+        changes.count_tokens(&old.tools, &new.tools);
+    }
     if format.json {
         output::json(&Line { old: &old.label, new: &new.label, changes: &changes })?;
     } else {
@@ -75,7 +77,7 @@ pub fn run(Args { old, new, format, flags }: Args) -> Result<Answer> {
 async fn side(prober: &Prober, named: &str) -> Result<Side> {
     let path = Path::new(named);
     if path.exists() || !named.contains(':') {
-        let (label, text) = (input::name(path), input::text(path, ByteSize::mib(256))?);
+        let (label, text) = (input::name(path), input::text(path, 256 << 20)?);
         let tools =
             read_tool_list(text.as_bytes()).with_context(|| format!("could not read {label}"))?;
         return Ok(Side { label, tools, conditions: None });
@@ -86,8 +88,8 @@ async fn side(prober: &Prober, named: &str) -> Result<Side> {
         .version
         .iter()
         .fold(subject.name().to_owned(), |id, version| format!("{id}@{version}"));
-    let Some(tools) = whole_list(&seen) else {
-        bail!("could not list {label}: {}", trouble(&seen).join("\n  "))
+    let Some(tools) = seen.tools_to_compare() else {
+        bail!("could not list {label}: {}", trouble(&seen, None).join("\n  "))
     };
     Ok(Side { label, tools, conditions: Some(seen.conditions) })
 }

@@ -6,14 +6,12 @@ use tooltally_mcp_probe::Prober;
 use tooltally_mcp_probe::install::Program;
 use tooltally_mcp_probe::registry::RegistryError;
 use tooltally_mcp_probe::sandbox::{Sandbox, SandboxKind};
-use tooltally_signals::{Problem, online::Check};
+use tooltally_pipeline::Settings;
+use tooltally_signals::Problem;
+use tooltally_signals::online::{self, Check};
 use url::Url;
 
-use crate::census_dir::CensusDir;
-use crate::probing;
-use crate::settings::Settings;
-use crate::stages::online;
-use crate::{Answer, output};
+use crate::{answer::Answer, flags::CensusDir, machine, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,13 +31,13 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Finding {
+struct Row {
     check: String,
     state: &'static str,
     detail: String,
 }
 
-impl Finding {
+impl Row {
     const PROBLEM: &str = "problem";
 
     /// Something that tooltally cannot do its job without.
@@ -58,68 +56,70 @@ impl Finding {
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let prober = Prober::new(probing::options()?);
+    let prober = Prober::new(machine::prober_options()?);
     let (programs, sandboxes, npm, python) = tokio::join!(
         prober.installer().programs(),
         sandboxes(),
         prober.installer().npm().settings(),
         prober.installer().python_index().addresses()
     );
-    let mut findings: Vec<_> = programs.into_iter().map(program).chain(sandboxes?).collect();
-    findings.extend([
-        Finding::needed("npm registry", host(npm.map(|settings| Some(settings.registry())))),
-        Finding::optional("Python index", host(python.map(<[Url]>::last))),
-        Finding::needed("cache", cache()),
-        Finding::optional("GITHUB_TOKEN", token()),
+    let mut rows: Vec<_> = programs.into_iter().map(program).chain(sandboxes?).collect();
+    rows.extend([
+        Row::needed("npm registry", host(npm.map(|settings| Some(settings.registry())))),
+        Row::optional("Python index", host(python.map(<[Url]>::last))),
+        Row::needed("cache", cache()),
+        Row::optional("GITHUB_TOKEN", token()),
         settings(&args.census),
     ]);
     if args.online {
-        // Settings that do not read are a finding already, and might name other endpoints.
-        if let Ok(settings) = Settings::read(&args.census.settings_file()) {
-            findings.extend(
-                online::check(&settings.unwrap_or_default()).await?.into_iter().map(service),
-            );
+        // Settings that do not read are reported already, and might name other endpoints.
+        if let Ok(settings) = Settings::read(&args.census.folder().settings_file()) {
+            let services = machine::services(&settings.unwrap_or_default())?;
+            rows.extend(online::check(services, machine::now()?).await.into_iter().map(service));
         }
     }
 
     if args.json {
-        findings.iter().try_for_each(output::json)?;
+        rows.iter().try_for_each(output::json)?;
     } else {
-        for Finding { check, state, detail } in &findings {
+        for Row { check, state, detail } in &rows {
             output::line(format_args!(
                 "{state:8} {check:19} {}",
                 detail.replace('\n', &format!("\n{:29}", ""))
             ))?;
         }
     }
-    Ok(findings.iter().all(|finding| finding.state != Finding::PROBLEM).into())
+    Ok(rows.iter().all(|row| row.state != Row::PROBLEM).into())
 }
 
-fn program(Program { name, found, pinned }: Program) -> Finding {
+fn program(Program { name, found, pinned }: Program) -> Row {
     let found = found.map(|(version, path)| format!("{version} at {}", path.display()));
     match (name, pinned) {
-        (_, Some(pinned)) => Finding::optional(
+        (_, Some(pinned)) => Row::optional(
             name,
             found.ok_or(format!("{pinned} is fetched into the cache when needed")),
         ),
         ("python3", _) => {
-            Finding::optional(name, found.ok_or("install it to probe PyPI packages".into()))
+            Row::optional(name, found.ok_or("install it to probe PyPI packages".into()))
         }
-        _ => Finding::needed(name, found.ok_or("install Node to probe npm packages".into())),
+        _ => Row::needed(name, found.ok_or("install Node to probe npm packages".into())),
     }
 }
 
-fn service(Check { name, result }: Check) -> Finding {
+fn service(Check { name, result }: Check) -> Row {
     let needs_token = result.as_ref().is_err_and(|error| error.problem == Problem::NeedsToken);
-    let result = result.map_err(|error| match error.hint() {
-        Some(hint) => format!("{error}; {hint}"),
-        None => error.to_string(),
+    let result = result.map_err(|error| match error.problem {
+        Problem::Unreachable(_) => format!("{error}; check the network and any proxy"),
+        Problem::NeedsToken => format!("{error}; set GITHUB_TOKEN; it needs no permissions"),
+        Problem::RateLimited { .. } => format!("{error}; try again later"),
+        Problem::NoAddress => format!("{error}; install npm and uv, or name it under [endpoints]"),
+        _ => error.to_string(),
     });
-    if needs_token { Finding::optional(name, result) } else { Finding::needed(name, result) }
+    if needs_token { Row::optional(name, result) } else { Row::needed(name, result) }
 }
 
-async fn sandboxes() -> Result<Vec<Finding>> {
-    let helper = probing::helper(probing::SANDBOX_HELPER)?;
+async fn sandboxes() -> Result<Vec<Row>> {
+    let helper = machine::prober_options()?.helper;
     let mut results = Vec::new();
     for &kind in SandboxKind::NATIVE {
         results.push((kind, Sandbox::choose(&helper, Some(kind)).await));
@@ -134,11 +134,7 @@ async fn sandboxes() -> Result<Vec<Finding>> {
             failure.0.into_iter().map(|(_, why)| why).collect()
         };
         let result = result.map(|_| passed).map_err(why);
-        if in_use.is_some() {
-            Finding::optional(kind, result)
-        } else {
-            Finding::needed(kind, result)
-        }
+        if in_use.is_some() { Row::optional(kind, result) } else { Row::needed(kind, result) }
     };
     Ok(results.into_iter().map(describe).collect())
 }
@@ -150,7 +146,7 @@ fn host(address: Result<Option<&Url>, RegistryError>) -> Result<String, String> 
 }
 
 fn cache() -> Result<String, String> {
-    let folder = probing::cache_folder().map_err(|error| error.to_string())?;
+    let folder = machine::cache_folder().map_err(|error| error.to_string())?;
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
     match tempfile::tempfile_in(existing) {
         Ok(_) => Ok(folder.display().to_string()),
@@ -167,14 +163,14 @@ fn token() -> Result<String, String> {
         .ok_or("a census needs it for code search and most GitHub signals".into())
 }
 
-fn settings(census: &CensusDir) -> Finding {
-    let file = census.settings_file();
+fn settings(census: &CensusDir) -> Row {
+    let file = census.folder().settings_file();
     match Settings::read(&file) {
-        Ok(Some(_)) => Finding::needed("settings", Ok(file.display().to_string())),
-        Ok(None) => Finding::optional(
+        Ok(Some(_)) => Row::needed("settings", Ok(file.display().to_string())),
+        Ok(None) => Row::optional(
             "settings",
             Err(format!("no {}; `tooltally init` writes one", file.display())),
         ),
-        Err(error) => Finding::needed("settings", Err(format!("{error:#}"))),
+        Err(error) => Row::needed("settings", Err(format!("{:#}", anyhow::Error::from(error)))),
     }
 }

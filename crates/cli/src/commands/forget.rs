@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use jiff::civil::Date;
+use tooltally_core::text::counted;
 
-use crate::output::{self, counted};
-use crate::{Answer, census_dir::CensusDir};
+use crate::{answer::Answer, flags::CensusDir, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,6 +25,7 @@ pub struct Args {
 }
 
 pub fn run(Args { dir, after, json }: Args) -> Result<Answer> {
+    let dir = dir.folder();
     let store = dir.existing_store()?;
     let (mut backup, mut nights, mut versions) = (None, 0, 0);
     if store.latest_day()? > Some(after) {

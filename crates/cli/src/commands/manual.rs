@@ -1,11 +1,10 @@
 //! `tooltally completions` and `tooltally manual`, both made from the definition of the arguments.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::{Answer, Cli, output};
+use crate::{answer::Answer, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,21 +24,21 @@ pub struct Manual {
     out: Option<std::path::PathBuf>,
 }
 
-pub fn completions(Completions { shell }: Completions) -> Result<Answer> {
+pub fn completions(Completions { shell }: Completions, mut cli: clap::Command) -> Result<Answer> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "tooltally", &mut script);
+    clap_complete::generate(shell, &mut cli, "tooltally", &mut script);
     output::prepared(script).map(|()| Answer::Yes)
 }
 
-pub fn manual(Manual { out }: Manual) -> Result<Answer> {
+pub fn manual(Manual { out }: Manual, cli: clap::Command) -> Result<Answer> {
     match out {
         Some(folder) => {
             std::fs::create_dir_all(&folder)?;
-            clap_mangen::generate_to(Cli::command(), folder)?;
+            clap_mangen::generate_to(cli, folder)?;
         }
         None => {
             let mut page = Vec::new();
-            Man::new(Cli::command()).render(&mut page)?;
+            Man::new(cli).render(&mut page)?;
             output::prepared(page)?;
         }
     }

@@ -4,14 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use tooltally_census::store::{Merged, Shortfall};
+use tooltally_core::text::counted;
+use tooltally_pipeline::Intent;
 
-use crate::output::{self, counted};
-use crate::{
-    Answer,
-    census_dir::{CensusDir, Intent, ReplaceHistory},
-    clock, stages,
-    summary::{Probed, Summary},
-};
+use crate::flags::{CensusDir, ReplaceHistory};
+use crate::summary::{Probed, Summary};
+use crate::{answer::Answer, machine, output, stages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -38,11 +36,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let now = clock::now()?;
-    let settings = args.dir.settings()?;
+    let now = machine::now()?;
+    let settings = args.dir.folder().settings()?;
     let keeps_history = !args.no_publish && !args.history.replace_history;
-    let store = args.dir.open(&settings, Intent { keeps_history, ..Intent::default() })?;
-    let Merged { tally, files, repeated, refusals, shortfalls } = store.merge(&args.files, now)?;
+    let pipeline = args.dir.open(settings, Intent { keeps_history, ..Intent::default() })?;
+    let Merged { tally, files, repeated, refusals, shortfalls } =
+        pipeline.store.merge(&args.files, now)?;
     if files + repeated == 0 {
         bail!("no file could be merged:\n  {}", refusals.join("\n  "));
     }
@@ -54,8 +53,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut summary =
         Summary { probed: Some(Probed::new(&tally, "server")), gaps, published: None };
     if !args.no_publish {
-        let options = stages::publish::options(&settings, now, args.history);
-        summary.published = Some(stages::publish::run(&store, &options, &args.dir, true)?);
+        summary.published = Some(stages::publish(&pipeline, now, args.history, true)?);
     }
     summary.print(args.json)?;
     Ok(refusals.is_empty().into())

@@ -1,11 +1,12 @@
 //! One module for each subcommand.
 
 mod backfill;
+mod check;
 mod diff;
 mod doctor;
 mod forget;
 mod init;
-mod locking;
+mod lock;
 mod manual;
 mod merge;
 mod plan;
@@ -15,16 +16,14 @@ mod run;
 mod scan;
 mod score;
 mod serve;
-pub mod source;
+mod source;
 mod verify;
 mod work;
 
-use std::future::Future;
+use anyhow::Result;
 
-use anyhow::{Context, Result};
-use tokio::runtime::Builder;
-
-use crate::Answer;
+use crate::answer::Answer;
+use crate::runtime::{block_on, block_on_this_thread};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,9 +32,9 @@ pub enum Command {
     /// Compare the tools of two versions, addresses or saved lists
     Diff(diff::Args),
     /// Pin the tools of the servers in a config file
-    Lock(locking::lock::Args),
+    Lock(lock::Args),
     /// Fail when a pinned server's tools have changed
-    Check(locking::check::Args),
+    Check(check::Args),
     /// Take a census: discover servers, collect signals, probe, and publish
     Run(run::Args),
     /// Write a commented settings file and a GitHub Actions workflow
@@ -71,12 +70,13 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Result<Answer> {
+    /// `definition` gives all the arguments, for the commands that describe them.
+    pub fn run(self, definition: fn() -> clap::Command) -> Result<Answer> {
         match self {
             Self::Probe(args) => probe::run(args),
             Self::Diff(args) => diff::run(args),
-            Self::Lock(args) => locking::lock::run(args),
-            Self::Check(args) => locking::check::run(args),
+            Self::Lock(args) => lock::run(args),
+            Self::Check(args) => check::run(args),
             Self::Run(args) => block_on(run::run(args)),
             Self::Init(args) => init::run(args),
             Self::Doctor(args) => block_on(doctor::run(args)),
@@ -91,46 +91,8 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Score(args) => score::run(args),
             Self::Scan(args) => scan::run(args),
-            Self::Completions(args) => manual::completions(args),
-            Self::Manual(args) => manual::manual(args),
+            Self::Completions(args) => manual::completions(args, definition()),
+            Self::Manual(args) => manual::manual(args, definition()),
         }
     }
-}
-
-/// The user pressed Ctrl-C, or the system asked us to stop.
-#[derive(Debug)]
-pub struct Interrupted;
-
-impl std::fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("interrupted")
-    }
-}
-
-/// Runs a command's async part. Ctrl-C or SIGTERM drops it, which ends every process it started.
-fn block_on<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
-    block_with(Builder::new_multi_thread(), job)
-}
-
-/// The same for a job that spawns no work of its own, and so would only pay for more threads.
-fn block_on_this_thread<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
-    block_with(Builder::new_current_thread(), job)
-}
-
-fn block_with<T>(mut builder: Builder, job: impl Future<Output = Result<T>>) -> Result<T> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let runtime = builder.enable_all().build().context("could not start the async runtime")?;
-    let result = runtime.block_on(async {
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        tokio::select! {
-            result = job => result,
-            _ = interrupt.recv() => Err(anyhow::anyhow!(Interrupted)),
-            _ = terminate.recv() => Err(anyhow::anyhow!(Interrupted)),
-        }
-    });
-    // A DNS look-up that hangs must not hold up the exit.
-    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
-    result
 }

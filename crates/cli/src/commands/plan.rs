@@ -1,15 +1,14 @@
 //! `tooltally plan`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use tooltally_census::plan::Shard;
+use anyhow::{Context, Result, bail};
+use tooltally_census::plan::{PlanError, Shard};
+use tooltally_core::text::counted;
+use tooltally_pipeline::Intent;
 
-use crate::census_dir::{CensusDir, Intent};
-use crate::clock::{self, Witnesses};
-use crate::output::{self, counted};
-use crate::{Answer, out_file, stages::probe};
+use crate::flags::{CensusDir, Only};
+use crate::{answer::Answer, machine, output, stages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "PLAN")]
     out: PathBuf,
     #[command(flatten)]
-    only: probe::Only,
+    only: Only,
     /// Refuse to start a new history if DIR has no store
     #[arg(long)]
     require_store: bool,
@@ -35,18 +34,24 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let now = clock::now()?;
-    let settings = args.dir.settings()?;
+    let now = machine::now()?;
+    let settings = args.dir.folder().settings()?;
     // It collects no signals, so it asks those services only where the settings name their address.
     let signals = settings.endpoints.default.is_some();
-    clock::check(&settings, Witnesses { discovery: true, signals, registries: true }).await?;
+    stages::check_clock(&machine::services(&settings)?, &settings.sources(true, signals, true))
+        .await?;
     let intent =
         Intent { creates_store: !args.require_store, begins_night: Some(now), ..Intent::default() };
-    let store = args.dir.open(&settings, intent)?;
-    let (plan, _) = probe::schedule(&store, &settings, &args.only, now)?;
-    store.save_plan(&plan)?;
-    (out_file::create_plan(&args.out)?.write_all(&plan.to_json()))
-        .with_context(|| format!("could not write {}", args.out.display()))?;
+    let pipeline = args.dir.open(settings, intent)?;
+    let (plan, _) = stages::schedule(&pipeline, &args.only, now)?;
+    pipeline.store.save_plan(&plan)?;
+    let out = args.out.display();
+    match plan.save(&args.out) {
+        Err(error @ PlanError::Foreign) => {
+            bail!("{out} {error}; choose another --out, or remove it")
+        }
+        saved => saved.with_context(|| format!("could not write {out}"))?,
+    }
 
     let jobs = plan.shard(Shard::WHOLE);
     let remotes = jobs.iter().filter(|job| job.host().is_some()).count();
@@ -57,7 +62,6 @@ pub async fn run(args: Args) -> Result<Answer> {
         }))?;
     } else {
         let (packages, remotes) = (counted(packages, "package"), counted(remotes, "remote"));
-        let out = args.out.display();
         output::line(format_args!("Planned {packages} and {remotes} for {night}, in {out}"))?;
     }
     Ok(Answer::Yes)

@@ -1,9 +1,10 @@
 //! `tooltally publish`.
 
 use anyhow::Result;
+use tooltally_pipeline::Intent;
 
-use crate::census_dir::{CensusDir, Intent, ReplaceHistory};
-use crate::{Answer, clock, output, stages};
+use crate::flags::{CensusDir, ReplaceHistory};
+use crate::{answer::Answer, machine, output, stages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,12 +25,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let now = clock::now()?;
-    let settings = args.dir.settings()?;
+    let now = machine::now()?;
+    let settings = args.dir.folder().settings()?;
     let keeps_history = !args.history.replace_history;
-    let store = args.dir.open(&settings, Intent { keeps_history, ..Intent::default() })?;
-    let options = stages::publish::options(&settings, now, args.history);
-    let published = stages::publish::run(&store, &options, &args.dir, !args.data_only)?;
+    let pipeline = args.dir.open(settings, Intent { keeps_history, ..Intent::default() })?;
+    let published = stages::publish(&pipeline, now, args.history, !args.data_only)?;
     if args.json { output::json(&published) } else { output::line(published) }?;
     Ok(Answer::Yes)
 }

@@ -4,14 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use tooltally_pipeline::{Intent, Worker};
 
-use crate::stages::{self, probe};
-use crate::{
-    Answer,
-    census_dir::{CensusDir, Intent, ReplaceHistory},
-    clock::{self, Witnesses},
-    summary::{Probed, Summary},
-};
+use crate::flags::{CensusDir, Limits, Only, ReplaceHistory};
+use crate::summary::{Probed, Summary};
+use crate::{answer::Answer, machine, stages};
 
 /// What discovery and signals may each take of a budget, when a quarter would be less.
 const LEAST_SHARE: Duration = Duration::from_secs(60);
@@ -41,9 +38,9 @@ pub struct Args {
     #[arg(long, value_name = "STAGE,…", value_delimiter = ',', ignore_case = true)]
     skip: Vec<Stage>,
     #[command(flatten)]
-    only: probe::Only,
+    only: Only,
     #[command(flatten)]
-    limits: probe::Limits,
+    limits: Limits,
     /// Refuse to start a new history if DIR has no store
     #[arg(long)]
     require_store: bool,
@@ -57,45 +54,46 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<Answer> {
     let Args { dir, skip, only, mut limits, require_store, history, json } = args;
     let runs = |stage| !skip.contains(&stage);
-    let (began, stopwatch) = (clock::now()?, Instant::now());
-    let mut settings = dir.settings()?;
+    let (began, stopwatch) = (machine::now()?, Instant::now());
+    let mut settings = dir.folder().settings()?;
     let (discovery, signals) = (runs(Stage::Discover), runs(Stage::Signals));
     let registries = signals || runs(Stage::Probe);
-    clock::check(&settings, Witnesses { discovery, signals, registries }).await?;
+    let services = &machine::services(&settings)?;
+    stages::check_clock(services, &settings.sources(discovery, signals, registries)).await?;
     let intent = Intent {
         creates_store: !require_store,
         keeps_history: runs(Stage::Publish) && !history.replace_history,
         begins_night: Some(began),
     };
-    let store = Arc::new(dir.open(&settings, intent)?);
-    let mut summary = Summary::default();
-
     if let Some(share) = limits.budget.map(|budget| (budget / 4).max(LEAST_SHARE)) {
         settings.discover.budget = settings.discover.budget.min(share);
         settings.signals.budget = settings.signals.budget.min(share);
     }
+    let pipeline = Arc::new(dir.open(settings, intent)?);
+    let mut summary = Summary::default();
     if runs(Stage::Discover) {
-        summary.gaps.extend(stages::discover::run(&store, &settings, began).await?);
+        summary.gaps.extend(stages::discover(&pipeline, services, began).await?);
     }
     if runs(Stage::Signals) {
-        let only = only.servers(&store, &settings)?;
-        summary.gaps.extend(stages::signals::run(&store, &settings, began, &only).await?);
+        let only = only.servers(&pipeline)?;
+        summary.gaps.extend(stages::signals(&pipeline, services, began, only).await?);
     }
     let mut completed = None;
     if runs(Stage::Probe) {
-        let (plan, mut tally) = probe::schedule(&store, &settings, &only, began)?;
+        let (plan, mut tally) = stages::schedule(&pipeline, &only, began)?;
         limits.budget = limits.budget.map(|budget| budget - stopwatch.elapsed().min(budget / 2));
-        probe::run(&store, &plan, &limits, &mut tally).await?;
+        pipeline
+            .probe(&Worker::new(&plan, limits.worker()?), &mut tally, stages::progress())
+            .await?;
         completed = tally.is_complete().then_some(plan);
         summary.probed = Some(Probed::new(&tally, "server"));
     }
     if runs(Stage::Publish) {
-        summary.published =
-            Some(stages::publish::in_background(&store, &settings, &dir, history).await?);
+        summary.published = Some(stages::publish_in_background(&pipeline, history).await?);
     }
     // Only now, so that a run killed while publishing does not probe everything again.
     if let Some(plan) = completed {
-        store.finish_plan(&plan)?;
+        pipeline.store.finish_plan(&plan)?;
     }
     summary.print(json)?;
     Ok(Answer::Yes)

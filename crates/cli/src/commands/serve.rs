@@ -11,7 +11,7 @@ use axum::response::IntoResponse;
 use tokio::net::TcpListener;
 use tower_http::services::ServeFile;
 
-use crate::{Answer, census_dir::CensusDir, output};
+use crate::{answer::Answer, flags::CensusDir, output};
 
 const USUAL_PORT: u16 = 8000;
 
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let public = args.dir.public();
+    let public = args.dir.folder().public();
     ensure!(
         public.join("index.html").is_file(),
         "there is no site in {}; build it with `tooltally run` or `tooltally publish`",

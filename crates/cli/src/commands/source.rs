@@ -5,12 +5,11 @@ use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use tooltally_census::text::one_line;
 use tooltally_census::{PackageId, Registry, ServerId, SourceList, SourceTool, Target};
+use tooltally_core::text::counted;
 use tooltally_mcp_probe::Prober;
-use tooltally_mcp_probe::registry::{NpmRegistry, RegistryError};
 use tooltally_mcp_probe::source::{SourceError, SourceReader};
 
-use crate::probing;
-use crate::{Answer, output};
+use crate::{answer::Answer, machine, output, runtime::block_on_this_thread};
 
 const DOWNLOADS_AT_ONCE: usize = 8;
 const MAX_WARNING_CHARS: usize = 400;
@@ -40,10 +39,6 @@ struct Line<'a> {
     error: Option<String>,
 }
 
-pub fn reader(npm: NpmRegistry) -> Result<SourceReader> {
-    Ok(SourceReader::new(npm, probing::helper(probing::SOURCE_PARSER)?))
-}
-
 pub fn run(args: Args) -> Result<Answer> {
     // Not read by clap, whose message would quote a mistyped address with its secrets.
     let targets =
@@ -58,8 +53,9 @@ pub fn run(args: Args) -> Result<Answer> {
         ),
     });
     let packages = packages.collect::<Result<Vec<_>>>()?;
-    let reader = reader(Prober::new(probing::options()?).installer().npm().clone())?;
-    super::block_on_this_thread(read_all(&reader, packages, args.json))
+    let npm = Prober::new(machine::prober_options()?).installer().npm().clone();
+    let reader = SourceReader::new(npm, machine::source_parser()?);
+    block_on_this_thread(read_all(&reader, packages, args.json))
 }
 
 async fn read_all(
@@ -79,22 +75,13 @@ async fn read_all(
             Err(error) => output::line(format_args!("{id} was not read: {error}\n"))?,
         }
         all_read &= result.is_ok();
-        not_tried += usize::from(result.is_err_and(|error| !is_the_packages_fault(&error)));
+        not_tried += usize::from(result.is_err_and(|error| !error.is_the_packages_fault()));
     }
     ensure!(
         not_tried == 0,
         "could not get to read {not_tried} of {total}; the cause is printed with each"
     );
     Ok(all_read.into())
-}
-
-fn is_the_packages_fault(error: &SourceError) -> bool {
-    use RegistryError::{NoHash, NoSuchPackage, NoSuchVersion, WrongHash};
-    matches!(
-        error,
-        SourceError::Unreadable { .. }
-            | SourceError::Registry(NoSuchPackage(_) | NoSuchVersion(..) | WrongHash | NoHash)
-    )
 }
 
 impl<'a> Line<'a> {
@@ -119,7 +106,7 @@ impl<'a> Line<'a> {
 
 fn print(id: &PackageId, list: &SourceList) -> Result<()> {
     let count = list.tools.len();
-    let tools = output::counted(count, "tool");
+    let tools = counted(count, "tool");
     output::line(format_args!("{id}@{}: {tools}, from source", list.version))?;
     if count > 0 {
         let row = |tool: &SourceTool| {

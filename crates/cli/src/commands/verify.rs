@@ -8,7 +8,7 @@ use serde::Serialize;
 use tooltally_census::text::one_line;
 use tooltally_census::verify::{Verdict, verify};
 
-use crate::{Answer, output};
+use crate::{answer::Answer, output};
 
 const MAX_PROBLEM_CHARS: usize = 400;
 

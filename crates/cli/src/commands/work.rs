@@ -1,20 +1,14 @@
 //! `tooltally work`.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use tooltally_census::plan::{OpenError, Plan, ResultsWriter, Shard};
+use tooltally_core::text::counted;
+use tooltally_pipeline::Worker;
 
-use crate::output::{self, counted};
-use crate::stages::probe::{Limits, Worker};
-use crate::{
-    Answer,
-    summary::{Probed, Summary},
-};
-
-const MAX_PLAN_BYTES: u64 = 256 << 20;
+use crate::summary::{Probed, Summary};
+use crate::{answer::Answer, flags::Limits, output, stages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,9 +35,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<Answer> {
-    let plan =
-        read(&args.plan).with_context(|| format!("could not read {}", args.plan.display()))?;
-    let worker = Worker::new(&plan, &args.limits)?;
+    let plan = Plan::load(&args.plan)
+        .with_context(|| format!("could not read {}", args.plan.display()))?;
+    let worker = Worker::new(&plan, args.limits.worker()?);
     let unwritable = || format!("could not write {}", args.out.display());
     let name = args.out.display();
     let (mut out, resumed) = match ResultsWriter::open(&args.out, &plan, args.shard) {
@@ -75,7 +69,7 @@ pub async fn run(args: Args) -> Result<Answer> {
     jobs.retain(|job| !tally.contains(&job.id()));
     tally.expect(jobs.iter().copied());
     worker
-        .probe(jobs, |results| {
+        .probe(jobs, stages::progress(), |results| {
             results.iter().try_for_each(|(_, result)| {
                 tally.add_result(result);
                 out.write(result).with_context(unwritable)
@@ -85,11 +79,4 @@ pub async fn run(args: Args) -> Result<Answer> {
     Summary { probed: Some(Probed::new(&tally, "server")), ..Summary::default() }
         .print(args.json)?;
     Ok(Answer::Yes)
-}
-
-fn read(path: &Path) -> Result<Plan> {
-    let mut json = Vec::new();
-    File::open(path)?.take(MAX_PLAN_BYTES + 1).read_to_end(&mut json)?;
-    ensure!(json.len() as u64 <= MAX_PLAN_BYTES, "it is over the limit of 256 MiB");
-    Ok(Plan::from_json(&json)?)
 }

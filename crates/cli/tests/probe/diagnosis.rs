@@ -1,9 +1,7 @@
 //! The diagnosis of real start-up errors, and the page of outcomes.
 
-use std::fmt::Write;
-
 use serde_json::Value;
-use tooltally_census::{Outcome, Reason};
+use tooltally_census::Outcome;
 use tooltally_mcp_probe::diagnosis::{Circumstances, Stage, diagnose};
 use tooltally_test_support::corpus;
 
@@ -31,22 +29,4 @@ fn corpus_requests_for_settings_are_told_from_crashes() {
     );
     assert!(found.len() >= 9 * missed.len() && !found.is_empty());
     assert!(mistaken.is_empty() && !crashes.is_empty(), "{mistaken:#?}");
-}
-
-/// `UPDATE_EXPECT=1` rewrites the tables.
-#[test]
-fn the_page_of_outcomes_follows_the_types() {
-    const MARK: &str = "<!-- The rest is generated from the types. -->\n";
-    let page = expect_test::expect_file!["../../../../docs/outcomes.md"];
-    let mut text = page.data().split(MARK).next().unwrap().to_owned() + MARK;
-    for outcome in Outcome::ALL {
-        write!(text, "\n## `{outcome}`\n\n{}\n\n", outcome.meaning()).unwrap();
-        text += "| Reason | Meaning | Counts against it | What to do |\n|---|---|---|---|\n";
-        for reason in Reason::ALL.iter().filter(|reason| reason.outcome() == *outcome) {
-            let (counts, hint) =
-                (if reason.counts_against() { "yes" } else { "no" }, reason.hint().unwrap_or("-"));
-            writeln!(text, "| `{reason}` | {} | {counts} | {hint} |", reason.meaning()).unwrap();
-        }
-    }
-    page.assert_eq(&text);
 }

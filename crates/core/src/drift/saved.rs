@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use crate::{Item, Reason, Tool, ToolSet};
+use crate::{Item, Reason, Tool, ToolSet, json::JsonError};
 
 /// Why a file holds no tool list.
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +15,7 @@ pub enum SavedListError {
     Encoding,
     /// The text is not JSON. The message has the line and column.
     #[error("it is not valid JSON: {0}")]
-    Syntax(serde_json::Error),
+    Syntax(JsonError),
     /// The JSON has none of the known shapes.
     #[error("it holds no tool list; expected an array of tools, or an object with `tools`")]
     NoList,
@@ -54,7 +54,7 @@ pub fn read_tool_list(bytes: &[u8]) -> Result<ToolSet, SavedListError> {
     let events = event_data(text);
     let mut list = List::default();
     for value in serde_json::Deserializer::from_str(events.as_deref().unwrap_or(text)).into_iter() {
-        list.add(value.map_err(SavedListError::Syntax)?)?;
+        list.add(value.map_err(|error| SavedListError::Syntax(error.into()))?)?;
     }
     list.finish()
 }
@@ -130,7 +130,8 @@ impl List {
         if self.last_page.replace(page) == Some(Page::Last) {
             return Err(SavedListError::Several);
         }
-        let tools: Vec<Item> = serde_json::from_str(tools).map_err(SavedListError::Syntax)?;
+        let tools: Vec<Item> =
+            serde_json::from_str(tools).map_err(|error| SavedListError::Syntax(error.into()))?;
         self.items.extend(tools);
         Ok(())
     }

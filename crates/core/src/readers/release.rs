@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::{Registry, RepositoryId};
+use crate::{Registry, RepositoryId, json::JsonError};
 
 /// Why a registry's document could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -13,7 +13,7 @@ use crate::{Registry, RepositoryId};
 pub enum MetadataError {
     /// It is not JSON of the expected shape.
     #[error("it is not package metadata: {0}")]
-    Json(#[from] serde_json::Error),
+    Json(#[from] JsonError),
     /// It lacks something that every such document has.
     #[error("it is not package metadata: it has no {0}")]
     Missing(&'static str),
@@ -108,6 +108,7 @@ pub fn contradicts(registry: Registry, asked: &str, found: &str) -> bool {
 /// # use tooltally_core::{Registry, readers::oldest_allowed};
 /// assert_eq!(oldest_allowed(Registry::Npm, "^22 || ^20.19 || >=24"), Some(vec![20, 19]));
 /// assert_eq!(oldest_allowed(Registry::Pypi, "<4,>=3.12"), Some(vec![3, 12]));
+/// assert_eq!(oldest_allowed(Registry::Npm, "18.x"), Some(vec![18]));
 /// assert_eq!(oldest_allowed(Registry::Npm, "<23"), None);
 /// ```
 pub fn oldest_allowed(registry: Registry, range: &str) -> Option<Vec<u64>> {

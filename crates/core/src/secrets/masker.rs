@@ -6,7 +6,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::{SHORTEST, Secrets};
-use crate::text::LEFT_OUT;
+use crate::Cut;
 
 /// Where a value is masked. Each scope includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,7 +82,7 @@ impl Masker {
     /// The start or end of a secret that is left where a long text was shortened.
     fn secrets_at_cuts(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans = Vec::new();
-        for cut in cuts(text) {
+        for cut in Cut::find_all(text) {
             let (before, after) = (&text[..cut.start], &text[cut.end..]);
             for (secret, _) in self.values.iter().filter(|(_, scope)| *scope > Scope::Spared) {
                 let splits = || secret.char_indices().map(|(at, _)| secret.split_at(at));
@@ -95,13 +95,6 @@ impl Masker {
         spans.retain(|span| span.len() >= SHORTEST);
         spans
     }
-}
-
-/// The marks that stand where text was left out: an ellipsis, or an excerpt's line that says so.
-fn cuts(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let ellipses = text.match_indices('…').map(|(at, mark)| at..at + mark.len());
-    let lines = text.match_indices(LEFT_OUT);
-    ellipses.chain(lines.filter_map(|(at, mark)| Some(text[..at].rfind('\n')?..at + mark.len())))
 }
 
 /// Whether a match is a whole word, rather than `time` in `timeout`.

@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{Scope, Secrets, credential::is_identifier};
-use crate::{Observation, ToolSet, json};
+use crate::{Hint, Observation, ToolSet, json};
 
 /// The members of a list's entry that callers rely on word for word.
 const SCHEMAS: [&str; 3] = ["name", "inputSchema", "outputSchema"];
@@ -16,6 +16,7 @@ impl Secrets {
     pub fn remove_from_evidence(&self, seen: &mut Observation) {
         let Observation { evidence, warnings, detail, hint, .. } = seen;
         let output = [&mut evidence.stderr, &mut evidence.stdout, &mut evidence.http_body];
+        let hint = hint.as_mut().and_then(Hint::text_mut);
         let notes = evidence.variables.iter_mut().chain(warnings).chain(detail).chain(hint);
         for text in output.into_iter().chain(notes) {
             self.mask_text(text, Scope::Evidence);

@@ -14,23 +14,13 @@ mod rules;
 
 use tooltally_core::{Outcome, Reason, text::one_line};
 
+use crate::pattern::pattern;
 use crate::placeholder::changes_what_runs;
 
 const MAX_QUOTE_CHARS: usize = 300;
 /// Longer lines are minified source, which Node prints above an error and which says anything.
 const MAX_PROSE_BYTES: usize = 1000;
 const MAX_VARIABLES: usize = 16;
-
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new($text).expect("the pattern is a constant")
-        });
-        &*PATTERN
-    }};
-}
-pub(crate) use pattern;
 
 /// Who wrote the output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

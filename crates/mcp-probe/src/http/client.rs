@@ -65,11 +65,7 @@ impl fmt::Debug for Client {
 impl Client {
     /// Makes a client, which costs nothing until it is used. It honours `HTTPS_PROXY` and the like.
     pub fn new(config: Config) -> Self {
-        let mut user_agent = concat!("tooltally/", env!("CARGO_PKG_VERSION")).to_owned();
-        if let Some(contact) = config.contact.filter(|contact| !contact.trim().is_empty()) {
-            let contact = contact.trim().replace(|c: char| c != ' ' && !c.is_ascii_graphic(), "?");
-            user_agent += &format!(" ({contact})");
-        }
+        let user_agent = tooltally_net::user_agent(config.contact.as_deref());
         Self(Arc::new(Shared {
             routes: Routes::from_system(),
             pools: Pools::new(user_agent, config.extra_roots),

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
+use reqwest::header::{HeaderMap, LOCATION};
 use reqwest::{Method, Response, StatusCode};
 use tooltally_core::Reason;
+use tooltally_net::wait_in_header;
 use url::Url;
 
 use super::address::AddressPolicy;
@@ -115,8 +116,9 @@ impl<'c> Link<'c> {
                     continue;
                 }
                 (StatusCode::TOO_MANY_REQUESTS, _) => {
-                    self.notes().pause =
-                        Some(reply.header(RETRY_AFTER).and_then(pause).unwrap_or_default());
+                    self.notes().pause = Some(
+                        wait_in_header(reply.response.headers(), "retry-after").unwrap_or_default(),
+                    );
                 }
                 _ => {}
             }
@@ -174,26 +176,5 @@ impl Reply {
         let named =
             self.header(reqwest::header::CONTENT_TYPE).and_then(|all| all.split(';').next());
         named.is_some_and(|named| named.trim().eq_ignore_ascii_case(media_type))
-    }
-}
-
-/// Reads `Retry-After`, which is seconds or a date.
-fn pause(header: &str) -> Option<Duration> {
-    header.trim().parse().map(Duration::from_secs).ok().or_else(|| {
-        let until = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header).ok()?;
-        until.duration_since(jiff::Timestamp::now()).try_into().ok()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pause_is_seconds_or_a_date() {
-        assert_eq!(pause("120"), Some(Duration::from_secs(120)));
-        assert!(pause("Fri, 31 Dec 2100 23:59:59 GMT") > Some(Duration::from_secs(86_400)));
-        assert_eq!(pause("Sun, 06 Nov 1994 08:49:37 GMT"), None);
-        assert_eq!(pause("soon"), None);
     }
 }

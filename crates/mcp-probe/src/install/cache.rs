@@ -83,11 +83,11 @@ impl Cache {
 
     /// A new, empty folder for a version.
     pub fn begin(&self, id: &PackageId, version: &str) -> io::Result<Lease> {
-        let (shelf, key) = self.place(id, version);
-        fs::create_dir_all(&shelf)?;
+        let (parent, key) = self.place(id, version);
+        fs::create_dir_all(&parent)?;
         // The time orders the installs of one version.
         let prefix = format!("{key}-{:011x}", Timestamp::now().as_millisecond());
-        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(shelf)?.keep();
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(parent)?.keep();
         let lease = Lease::take(&folder)?;
         fs::create_dir(lease.files())?;
         Ok(lease)
@@ -116,8 +116,8 @@ impl Cache {
     }
 
     fn folders_of(&self, id: &PackageId, version: &str) -> impl Iterator<Item = PathBuf> + use<> {
-        let (shelf, key) = self.place(id, version);
-        let entries = shelf.read_dir().into_iter().flatten().flatten();
+        let (parent, key) = self.place(id, version);
+        let entries = parent.read_dir().into_iter().flatten().flatten();
         let own =
             entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(&key));
         own.map(|entry| entry.path()).filter(|folder| folder.join(RECORD).exists())

@@ -3,19 +3,20 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use tooltally_net::program;
+
 use super::Session;
 use super::step::Failure;
-use crate::diagnosis::pattern;
-use crate::runtime;
+use crate::{pattern::pattern, runtime};
 
 /// A version's numbers, which compare in order.
-pub(super) type Version = Vec<u32>;
+pub(super) type Version = Vec<u64>;
 
 /// Where version managers and CI images keep one folder for each version: a variable that moves
 /// the manager's root, the root's usual place in the home, and the path below it.
-type Shelf = (&'static str, &'static str, &'static str);
+type VersionManager = (&'static str, &'static str, &'static str);
 
-const NODE_SHELVES: &[Shelf] = &[
+const NODE_MANAGERS: &[VersionManager] = &[
     ("NVM_DIR", ".nvm", "versions/node"),
     ("FNM_DIR", ".local/share/fnm", "node-versions"),
     ("VOLTA_HOME", ".volta", "tools/image/node"),
@@ -24,7 +25,7 @@ const NODE_SHELVES: &[Shelf] = &[
     ("N_PREFIX", "/usr/local", "n/versions/node"),
     ("RUNNER_TOOL_CACHE", "/opt/hostedtoolcache", "node"),
 ];
-const PYTHON_SHELVES: &[Shelf] = &[
+const PYTHON_MANAGERS: &[VersionManager] = &[
     ("PYENV_ROOT", ".pyenv", "versions"),
     ("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", ""),
     ("ASDF_DATA_DIR", ".asdf", "installs/python"),
@@ -46,7 +47,7 @@ impl Session<'_> {
 
     /// Every Node on the machine, oldest first.
     pub async fn all_nodes(&self) -> &[(Version, PathBuf)] {
-        let find = || by_version(runtime::all_on_path("node"), NODE_SHELVES, "node");
+        let find = || by_version(runtime::all_on_path("node"), NODE_MANAGERS, "node");
         self.installer.all_nodes.get_or_init(find).await
     }
 
@@ -56,7 +57,7 @@ impl Session<'_> {
             let names =
                 PYTHON_MINORS.map(|minor| format!("python3.{minor}")).chain(["python3".into()]);
             let on_path = names.flat_map(|name| runtime::all_on_path(&name)).collect();
-            let mut pythons = by_version(on_path, PYTHON_SHELVES, "python3").await;
+            let mut pythons = by_version(on_path, PYTHON_MANAGERS, "python3").await;
             pythons.reverse();
             pythons.dedup_by_key(|(version, _)| version.get(1).copied());
             pythons.reverse();
@@ -68,10 +69,10 @@ impl Session<'_> {
 
 async fn by_version(
     mut programs: Vec<PathBuf>,
-    shelves: &[Shelf],
+    managers: &[VersionManager],
     name: &str,
 ) -> Vec<(Version, PathBuf)> {
-    for (variable, usual, below) in shelves {
+    for (variable, usual, below) in managers {
         let root =
             env::var_os(variable).map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(usual)));
         for folder in
@@ -93,7 +94,7 @@ async fn by_version(
 }
 
 pub(super) async fn version_of(program: &Path) -> Option<Version> {
-    version_in(&runtime::ask(program, &["--version"]).await?)
+    version_in(&program::ask(program, &["--version"]).await.ok()?)
 }
 
 /// The first version in a text.
@@ -102,34 +103,6 @@ pub(super) fn version_in(text: &str) -> Option<Version> {
     numbers.as_str().split('.').map(|number| number.parse().ok()).collect()
 }
 
-/// The oldest version that a range such as `^20.19 || >=22` or `<4,>=3.12` allows.
-pub(super) fn oldest_allowed(range: &str) -> Option<Version> {
-    let floor = |alternative: &str| {
-        let without_ceilings = pattern!(r"(?:<=?|!=) *v?[0-9.*]+").replace_all(alternative, "");
-        version_in(&without_ceilings).unwrap_or_default()
-    };
-    range.split("||").map(floor).min().filter(|version| !version.is_empty())
-}
-
-pub(super) fn spelled(version: &[u32]) -> String {
-    version.iter().map(u32::to_string).collect::<Vec<_>>().join(".")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_range_gives_its_floor() {
-        for (range, floor) in [
-            (">=22.5.0", Some("22.5.0")),
-            ("^22 || ^20.19 || >=24", Some("20.19")),
-            ("<4,>=3.12", Some("3.12")),
-            ("18.x", Some("18")),
-            ("<23", None),
-            ("*", None),
-        ] {
-            assert_eq!(oldest_allowed(range).map(|v| spelled(&v)).as_deref(), floor, "{range}");
-        }
-    }
+pub(super) fn spelled(version: &[u64]) -> String {
+    version.iter().map(u64::to_string).collect::<Vec<_>>().join(".")
 }

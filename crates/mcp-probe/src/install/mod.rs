@@ -4,6 +4,7 @@
 //! package's code. Install scripts and source builds run confined and offline, on throwaway copies.
 
 mod cache;
+mod ecosystem;
 mod egress;
 mod eviction;
 mod interpreters;
@@ -22,9 +23,10 @@ use std::path::PathBuf;
 
 use jiff::{Timestamp, civil::Date};
 use tokio::sync::{OnceCell, RwLock, Semaphore};
-use tooltally_core::{Observation, PackageId, Reason, text::one_line, utc_day};
+use tooltally_core::{Observation, PackageId, Reason, Registry, readers, text::one_line, utc_day};
 
 use self::cache::Cache;
+use self::ecosystem::Ecosystem;
 use self::interpreters::Version;
 use self::session::{Session, Wanted};
 use self::step::Failure;
@@ -32,9 +34,16 @@ pub use self::step::{INSTALL_TIMEOUT, SCRIPT_TIMEOUT};
 pub use self::survey::Program;
 pub use self::tools::{BUN_VERSION, UV_VERSION};
 use crate::launch::{Launcher, Start};
-use crate::registry::{NpmRegistry, PythonIndex};
-use crate::runtime;
-use crate::sandbox::Sandbox;
+use crate::registry::{NpmRegistry, PythonIndex, RegistryError};
+use crate::{runtime, sandbox::Sandbox};
+
+/// The usual folder for this user's cache, if the user has a home.
+pub fn default_cache() -> Option<PathBuf> {
+    let usual = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
+    let caches = chosen.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(usual)))?;
+    Some(caches.join("tooltally"))
+}
 
 /// Where packages come from, and where they are kept.
 #[derive(Debug, Clone)]
@@ -66,7 +75,7 @@ impl Config {
             fetch_tools: false,
             publish_times: false,
             today: utc_day(Timestamp::now()),
-            user_agent: concat!("tooltally/", env!("CARGO_PKG_VERSION")).to_owned(),
+            user_agent: tooltally_net::user_agent(None),
         }
     }
 }
@@ -122,6 +131,11 @@ impl Installer {
         &self.python_index
     }
 
+    /// Every version of a package, lowest first.
+    pub async fn versions(&self, id: &PackageId) -> Result<Vec<readers::Version>, RegistryError> {
+        ecosystem(id).versions(self, id).await
+    }
+
     /// Installs a version, tag or range of a package, `None` being the latest, and probes it. An exact
     /// version that is in the cache needs no network.
     pub async fn probe(
@@ -146,6 +160,7 @@ impl Installer {
             let unconfined = Sandbox::unconfined(&launcher.config().helper);
             let session = Session {
                 installer: self,
+                ecosystem: ecosystem(id),
                 cache,
                 beside: &start.beside,
                 sandbox: &sandbox,
@@ -160,6 +175,13 @@ impl Installer {
             version: version.map(str::to_owned),
             ..*seen
         })
+    }
+}
+
+fn ecosystem(id: &PackageId) -> &'static dyn Ecosystem {
+    match id.registry() {
+        Registry::Npm => &npm::Npm,
+        Registry::Pypi => &python::Python,
     }
 }
 

@@ -6,28 +6,105 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
 use tooltally_core::readers::npm::read_manifest;
-use tooltally_core::{PackageId, Reason, text::one_line};
+use tooltally_core::{Observation, PackageId, Reason, readers, text::one_line};
 use url::Url;
 
 use super::cache::Contents;
+use super::ecosystem::Ecosystem;
 use super::egress::EgressProxy;
 use super::step::{self, Failure, installer};
-use super::{Session, Wanted, ranked_programs};
-use crate::diagnosis::Stage;
-use crate::files::remove_tree;
-use crate::runtime;
-use crate::sandbox::Job;
+use super::{
+    Installer, Session, Wanted, interpreters::Version, ranked_programs, server::Installed,
+};
+use crate::{diagnosis::Stage, files::remove_tree, registry::RegistryError, runtime, sandbox::Job};
 
-impl Session<'_> {
-    /// Installs with bun. npm has the last word on a failure, as it is what users have.
-    pub async fn install_npm(
+pub(super) struct Npm;
+
+#[async_trait]
+impl Ecosystem for Npm {
+    fn runtime(&self) -> &'static str {
+        "Node"
+    }
+
+    fn is_exact(&self, version: &str) -> bool {
+        semver::Version::parse(version).is_ok()
+    }
+
+    async fn versions(
         &self,
+        installer: &Installer,
+        id: &PackageId,
+    ) -> Result<Vec<readers::Version>, RegistryError> {
+        installer.npm.versions(id).await
+    }
+
+    async fn resolve<'a>(
+        &self,
+        installer: &Installer,
+        id: &'a PackageId,
+        asked: Option<&str>,
+    ) -> Result<Wanted<'a>, Failure> {
+        let release = match asked {
+            _ if installer.config.publish_times => installer.npm.resolve(id, asked).await?,
+            // No request is needed, since bun or npm is about to look it up.
+            Some(version) if self.is_exact(version) => return Ok(Wanted::new(id, version, None)),
+            _ => installer.npm.manifest(id, asked).await?,
+        };
+        if !self.is_exact(&release.version) {
+            let detail = "the registry gave a version that is not valid";
+            return Err(Failure::new(Reason::RegistryUnavailable, detail));
+        }
+        let integrity = release.tarball.and_then(|tarball| tarball.integrity);
+        Ok(Wanted { integrity, ..Wanted::new(id, &release.version, release.published_at) })
+    }
+
+    async fn install(
+        &self,
+        session: &Session<'_>,
         wanted: &Wanted<'_>,
         files: &Path,
     ) -> Result<Contents, Failure> {
+        session.install_npm(wanted, files).await
+    }
+
+    async fn interpreter(&self, session: &Session<'_>, _: &Path) -> Result<PathBuf, Failure> {
+        session.node().await.map(Path::to_owned)
+    }
+
+    fn prepare_start(&self, job: &mut Job, files: &Path) {
+        job.path.push(files.join("node_modules/.bin"));
+    }
+
+    async fn repair(&self, server: &mut Installed<'_>, failure: &mut Observation) -> bool {
+        server.try_scripts(failure).await
+    }
+
+    fn base_interpreter(&self, node: &Path) -> Option<PathBuf> {
+        Some(node.to_owned())
+    }
+
+    async fn runtimes<'a>(&self, session: &'a Session<'_>) -> &'a [(Version, PathBuf)] {
+        session.all_nodes().await
+    }
+
+    async fn switch_runtime<'a>(
+        &self,
+        server: &mut Installed<'a>,
+        node: &'a Path,
+    ) -> Result<(), Failure> {
+        // Native modules are built for one version of Node, so the scripts must run again.
+        (server.interpreter, server.copy, server.scripts_tried) = (node.to_owned(), None, false);
+        Ok(())
+    }
+}
+
+impl Session<'_> {
+    /// Installs with bun. If that fails, npm's result counts, as npm is what users have.
+    async fn install_npm(&self, wanted: &Wanted<'_>, files: &Path) -> Result<Contents, Failure> {
         self.node().await?;
         let settings = self.installer.npm().settings().await?;
         let project = json!({"private": true, "dependencies": {wanted.id.name(): wanted.version}});
@@ -129,7 +206,7 @@ fn refuse_other_origins(lock: &[u8]) -> Result<(), Failure> {
         resolved: Option<String>,
     }
 
-    let lock: Lock = tooltally_core::json::from_slice(lock).map_err(io::Error::from)?;
+    let lock: Lock = tooltally_core::json::from_slice(lock).map_err(io::Error::other)?;
     for (path, Locked { resolved }) in lock.packages {
         let name = one_line(path.rsplit("node_modules/").next().unwrap_or_default(), 100);
         match resolved.as_deref().map(|origin| origin.trim_start_matches("file:")) {

@@ -4,29 +4,103 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use async_trait::async_trait;
 use tooltally_core::readers::pypi::read_core_metadata;
-use tooltally_core::{PackageId, Reason, Registry};
+use tooltally_core::{Hint, PackageId, Reason, Registry, readers};
 
 use super::cache::Contents;
-use super::interpreters::{oldest_allowed, spelled, version_of};
-use super::source_build::lacks_a_wheel;
+use super::ecosystem::Ecosystem;
+use super::interpreters::{Version, spelled, version_of};
+use super::server::Installed;
 use super::step::{self, Failure, installer};
-use super::{Session, Wanted, ranked_programs};
-use crate::diagnosis::{Stage, pattern};
+use super::{Installer, Session, Wanted, ranked_programs, source_build::lacks_a_wheel};
+use crate::diagnosis::Stage;
 use crate::files::paths_in;
+use crate::pattern::pattern;
+use crate::registry::RegistryError;
 use crate::sandbox::Job;
 
 /// How many of a package's dependencies may be built from source.
 const MAX_SOURCE_BUILDS: usize = 8;
 const MAX_OTHER_PYTHONS: usize = 3;
+const INTERPRETER: &str = "bin/python";
 
-impl Session<'_> {
-    /// Installs for the default Python or, when that will not do, for another on the machine.
-    pub async fn install_python(
+pub(super) struct Python;
+
+#[async_trait]
+impl Ecosystem for Python {
+    fn runtime(&self) -> &'static str {
+        "Python"
+    }
+
+    fn is_exact(&self, _: &str) -> bool {
+        true
+    }
+
+    async fn versions(
         &self,
+        installer: &Installer,
+        id: &PackageId,
+    ) -> Result<Vec<readers::Version>, RegistryError> {
+        installer.python_index.versions(id).await
+    }
+
+    async fn resolve<'a>(
+        &self,
+        installer: &Installer,
+        id: &'a PackageId,
+        asked: Option<&str>,
+    ) -> Result<Wanted<'a>, Failure> {
+        let found = installer.python_index.resolve(id, asked).await?;
+        Ok(Wanted::new(id, &found.version, found.published_at))
+    }
+
+    async fn install(
+        &self,
+        session: &Session<'_>,
         wanted: &Wanted<'_>,
         files: &Path,
     ) -> Result<Contents, Failure> {
+        session.install_python(wanted, files).await
+    }
+
+    /// The interpreter is a link, which breaks when that Python is removed from the machine.
+    fn is_usable(&self, files: &Path) -> bool {
+        files.join(INTERPRETER).exists()
+    }
+
+    async fn interpreter(&self, _: &Session<'_>, files: &Path) -> Result<PathBuf, Failure> {
+        Ok(files.join(INTERPRETER))
+    }
+
+    fn readme(&self, metadata: String) -> Option<String> {
+        read_core_metadata(&metadata).ok()?.readme
+    }
+
+    /// Not through the environment, whose `.pth` files are the package's code.
+    fn base_interpreter(&self, python: &Path) -> Option<PathBuf> {
+        python.canonicalize().ok()
+    }
+
+    async fn runtimes<'a>(&self, session: &'a Session<'_>) -> &'a [(Version, PathBuf)] {
+        session.all_pythons().await
+    }
+
+    async fn switch_runtime<'a>(
+        &self,
+        server: &mut Installed<'a>,
+        python: &'a Path,
+    ) -> Result<(), Failure> {
+        server.wanted.python = Some(python);
+        (server.lease, server.record) = server.session.install(&server.wanted).await?;
+        server.interpreter = server.lease.files().join(INTERPRETER);
+        Ok(())
+    }
+}
+
+impl Session<'_> {
+    /// Installs for the default Python or, when that will not do, for another on the machine.
+    async fn install_python(&self, wanted: &Wanted<'_>, files: &Path) -> Result<Contents, Failure> {
         let python = match wanted.python {
             Some(python) => python,
             None => self.python().await?,
@@ -38,7 +112,7 @@ impl Session<'_> {
         let words = failure.words();
         let demand = pattern!(r"(?:does not satisfy|requires) Python ?([<>=!~][0-9<>=!~,.* ]+)")
             .captures(&words);
-        let floor = demand.and_then(|demand| oldest_allowed(&demand[1]));
+        let floor = demand.and_then(|demand| readers::oldest_allowed(Registry::Pypi, &demand[1]));
         let tried = version_of(python).await.unwrap_or_default();
         let others = self
             .all_pythons()
@@ -57,7 +131,8 @@ impl Session<'_> {
             }
         }
         if let Some(floor) = floor {
-            failure.0.hint = Some(format!("install Python {} or later", spelled(&floor)));
+            failure.0.hint =
+                Some(Hint::Text(format!("install Python {} or later", spelled(&floor))));
         }
         Err(failure)
     }
@@ -120,7 +195,7 @@ impl Session<'_> {
         link_mode: &str,
     ) -> Result<Job, Failure> {
         let mut job = (self.uv_job(&["pip", "install", "--python"]).await?)
-            .args([environment.join("bin/python")])
+            .args([environment.join(INTERPRETER)])
             .args(["--only-binary=:all:", "--no-compile-bytecode", "--link-mode", link_mode])
             .args(requirements);
         if self.installer.own_uv.is_none() {

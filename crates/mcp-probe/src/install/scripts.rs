@@ -6,29 +6,29 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use tooltally_core::Reason;
+use tooltally_core::{Observation, Outcome, Reason};
 use walkdir::WalkDir;
 
-use super::Session;
 use super::step::{self, Failure, blocking};
+use super::{Session, server::Installed};
 use crate::diagnosis::Stage;
 use crate::runtime;
 use crate::sandbox::{Job, SandboxKind};
 
 /// The folders of the installed packages that have an install script, relative to `files`.
-pub(super) fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
+fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
     let inside = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
-    let (mut found, mut shelves) = (Vec::new(), vec![files.join("node_modules")]);
-    while let Some(shelf) = shelves.pop() {
+    let (mut found, mut to_search) = (Vec::new(), vec![files.join("node_modules")]);
+    while let Some(modules) = to_search.pop() {
         for entry in
-            inside(&shelf).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            inside(&modules).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
         {
             let folder = entry.path();
             if entry.file_name().to_string_lossy().starts_with('@') {
-                shelves.push(folder);
+                to_search.push(folder);
                 continue;
             }
-            shelves.push(folder.join("node_modules"));
+            to_search.push(folder.join("node_modules"));
             let manifest = fs::read(folder.join("package.json")).unwrap_or_default();
             let manifest: Value = tooltally_core::json::from_slice(&manifest).unwrap_or_default();
             let has_script = |name: &&str| manifest["scripts"][name].is_string();
@@ -40,6 +40,43 @@ pub(super) fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
         }
     }
     found
+}
+
+impl Installed<'_> {
+    /// Runs the install scripts if they could mend a failed start, and says whether they ran.
+    pub async fn try_scripts(&mut self, failure: &mut Observation) -> bool {
+        use Reason::*;
+        let could_help = failure.outcome() == Outcome::NoAnswer
+            || matches!(
+                failure.reason,
+                NeedsProgram | NeedsFile | NeedsNetwork | SandboxRefused | NoProgram
+            );
+        if !could_help || std::mem::replace(&mut self.scripts_tried, true) {
+            return false;
+        }
+        let scripted = packages_with_scripts(&self.lease.files());
+        if scripted.is_empty() {
+            return false;
+        }
+        let run = async {
+            let copy = self.session.cache.begin(self.wanted.id, "scripts")?;
+            self.session.run_scripts(&self.interpreter, self.lease.files(), copy.files()).await?;
+            Ok::<_, Failure>(copy)
+        };
+        let Failure(of_scripts) = match run.await {
+            Ok(copy) => return self.copy.replace(copy).is_none(),
+            Err(failure) => failure,
+        };
+        // Scripts that we could not run excuse a broken import only in their own packages.
+        let is_named = |package: &PathBuf| {
+            failure.evidence.stderr.contains(&format!("{}/", package.display()))
+        };
+        let is_unrelated = failure.reason == MissingModule && !scripted.iter().any(is_named);
+        if !(is_unrelated && of_scripts.outcome() == Outcome::Error) {
+            *failure = *of_scripts;
+        }
+        false
+    }
 }
 
 impl Session<'_> {

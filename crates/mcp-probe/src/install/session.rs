@@ -4,18 +4,18 @@ use std::path::Path;
 use std::time::Instant;
 
 use jiff::Timestamp;
-use tooltally_core::{Observation, PackageId, Reason, Registry};
+use tooltally_core::{Observation, PackageId};
 
-use super::Installer;
 use super::cache::{Cache, Lease, Record};
-use super::server::Installed;
 use super::step::{Failure, blocking};
+use super::{Installer, ecosystem::Ecosystem, server::Installed};
 use crate::launch::{Launcher, Start};
 use crate::sandbox::Sandbox;
 
 /// What the steps of one probe share.
 pub(super) struct Session<'a> {
     pub installer: &'a Installer,
+    pub ecosystem: &'static dyn Ecosystem,
     pub cache: Cache,
     pub beside: &'a [String],
     /// For anything that may run the package's code.
@@ -49,13 +49,11 @@ impl<'a> Session<'a> {
         start: &Start,
     ) -> Result<Observation, Failure> {
         let began = Instant::now();
-        let pinned = asked.filter(|version| {
-            id.registry() == Registry::Pypi || semver::Version::parse(version).is_ok()
-        });
+        let pinned = asked.filter(|version| self.ecosystem.is_exact(version));
         let mut cached = pinned.and_then(|version| self.find(id, version));
         let mut wanted = match &cached {
             Some((_, record)) => self.as_recorded(id, record).await,
-            None => self.resolve(id, asked, pinned).await?,
+            None => self.ecosystem.resolve(self.installer, id, asked).await?,
         };
         cached = cached.or_else(|| self.find(id, &wanted.version));
         let is_old = cached
@@ -114,48 +112,19 @@ impl<'a> Session<'a> {
         self.beside.iter().fold(version.to_owned(), |variant, other| variant + " " + other)
     }
 
-    /// A cached install, unless the Python that it was made for has gone.
+    /// A cached install, if it can still be started.
     fn find(&self, id: &PackageId, version: &str) -> Option<(Lease, Record)> {
         let found = self.cache.find(id, &self.variant(version));
-        found.filter(|(lease, _)| {
-            id.registry() == Registry::Npm || lease.files().join("bin/python").exists()
-        })
+        found.filter(|(lease, _)| self.ecosystem.is_usable(&lease.files()))
     }
 
     async fn as_recorded(&self, id: &'a PackageId, record: &Record) -> Wanted<'a> {
         let mut wanted = Wanted::new(id, &record.version, record.published_at);
         if self.installer.config.publish_times && wanted.published_at.is_none() {
-            let resolved = self.resolve(id, Some(&record.version), None).await;
+            let resolved = self.ecosystem.resolve(self.installer, id, Some(&record.version)).await;
             wanted.published_at = resolved.ok().and_then(|resolved| resolved.published_at);
         }
         wanted
-    }
-
-    async fn resolve(
-        &self,
-        id: &'a PackageId,
-        asked: Option<&str>,
-        pinned: Option<&str>,
-    ) -> Result<Wanted<'a>, Failure> {
-        let Installer { config, npm, python_index, .. } = self.installer;
-        let release = match (id.registry(), pinned) {
-            (Registry::Pypi, _) => {
-                let found = python_index.resolve(id, asked).await?;
-                return Ok(Wanted::new(id, &found.version, found.published_at));
-            }
-            (Registry::Npm, _) if config.publish_times => npm.resolve(id, asked).await?,
-            // The installer is about to ask the same.
-            (Registry::Npm, Some(version)) => return Ok(Wanted::new(id, version, None)),
-            (Registry::Npm, None) => npm.manifest(id, asked).await?,
-        };
-        if semver::Version::parse(&release.version).is_err() {
-            return Err(Failure::new(
-                Reason::RegistryUnavailable,
-                "the registry gave a version that is not valid",
-            ));
-        }
-        let integrity = release.tarball.and_then(|tarball| tarball.integrity);
-        Ok(Wanted { integrity, ..Wanted::new(id, &release.version, release.published_at) })
     }
 
     pub async fn install(&self, wanted: &Wanted<'_>) -> Result<(Lease, Record), Failure> {
@@ -165,10 +134,7 @@ impl<'a> Session<'a> {
         let _downloads = blocking(move || cache.hold_downloads()).await?;
         let lease = self.cache.begin(wanted.id, &self.variant(&wanted.version))?;
         let (cache, files) = (self.cache.clone(), lease.files());
-        let contents = match wanted.id.registry() {
-            Registry::Npm => self.install_npm(wanted, &files).await,
-            Registry::Pypi => self.install_python(wanted, &files).await,
-        };
+        let contents = self.ecosystem.install(self, wanted, &files).await;
         blocking(move || cache.count_in(&files)).await?;
         let record = Record {
             version: wanted.version.clone(),
@@ -194,7 +160,7 @@ impl<'a> Session<'a> {
 }
 
 impl<'a> Wanted<'a> {
-    fn new(id: &'a PackageId, version: &str, published_at: Option<Timestamp>) -> Self {
+    pub fn new(id: &'a PackageId, version: &str, published_at: Option<Timestamp>) -> Self {
         let version = version.to_owned();
         Self {
             id,

@@ -8,7 +8,8 @@ use tooltally_core::{PackageId, Reason, Registry};
 
 use super::Session;
 use super::step::{self, Failure};
-use crate::diagnosis::{Stage, pattern};
+use crate::diagnosis::Stage;
+use crate::pattern::pattern;
 use crate::sandbox::Job;
 
 const MAX_PYPROJECT_BYTES: u64 = 1 << 20;

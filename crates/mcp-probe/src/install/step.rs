@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use tooltally_core::{Observation, Reason};
 
-use crate::diagnosis::{Circumstances, Stage, diagnose, likeliest_error, pattern};
+use crate::diagnosis::{Circumstances, Stage, diagnose, likeliest_error};
 use crate::launch::{of_io_error, of_refusal};
+use crate::pattern::pattern;
 use crate::registry::RegistryError;
 use crate::sandbox::{Job, Refusal, Sandbox, SandboxKind};
 

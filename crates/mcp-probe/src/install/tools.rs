@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use tooltally_core::{PackageId, Reason, Registry};
+use tooltally_net::program;
 
 use super::interpreters::version_in;
 use super::step::{self, Failure, blocking, installer};
@@ -18,7 +19,7 @@ pub const BUN_VERSION: &str = "1.4.4";
 /// The version of uv that is fetched when none is on `PATH`.
 pub const UV_VERSION: &str = "0.13.8";
 /// Older ones ignore parts of `.npmrc`, and would ask the wrong registry for a private package.
-pub(super) const OLDEST_BUN: [u32; 2] = [1, 2];
+pub(super) const OLDEST_BUN: [u64; 2] = [1, 2];
 
 const UV_WHEELS_SHA256: [&str; 6] = [
     "e18a57b8b352eb7c8feb317b9f6f533c8f0ad9673fd6cf34bbe3cf1a9f6a8984",
@@ -73,7 +74,7 @@ impl Session<'_> {
     /// A bun that runs here, if one can be had. npm does the job otherwise.
     pub async fn bun(&self) -> Option<&Path> {
         let runs = async |bun: PathBuf| {
-            let version = version_in(&runtime::ask(&bun, &["--version"]).await?)?;
+            let version = version_in(&program::ask(&bun, &["--version"]).await.ok()?)?;
             (version[..] >= OLDEST_BUN[..]).then_some(bun)
         };
         let find = || async {

@@ -97,9 +97,13 @@ fn with_fixed_paths(seen: Observation, paths: &[(&Path, &str)]) -> Observation {
     if fixed == json {
         return seen;
     }
-    let Ok(mut seen) = serde_json::from_str::<Observation>(&fixed) else { return seen };
-    if let Some(tools) = seen.tools.take() {
-        seen.set_tools(tools);
+    let Ok(mut fixed) = serde_json::from_str::<Observation>(&fixed) else { return seen };
+    if let Some(tools) = fixed.tools.take() {
+        fixed.set_tools(tools);
     }
-    seen
+    // JSON keeps only the text of a hint.
+    if fixed.hint == seen.hint {
+        fixed.hint = seen.hint;
+    }
+    fixed
 }

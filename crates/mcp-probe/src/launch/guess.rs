@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use tooltally_core::{Observation, Reason, Setup, Variable};
 
 use super::Start;
-use crate::diagnosis::{pattern, without_colour};
+use crate::diagnosis::without_colour;
+use crate::pattern::pattern;
 use crate::placeholder::{
     changes_what_runs, identifies_an_account, is_key, key_as_demanded, value_for,
 };

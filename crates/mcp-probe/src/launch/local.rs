@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_core::{Observation, Outcome, Reason};
+use tooltally_core::{Hint, Observation, Outcome, Reason};
 
 use super::{Server, Start};
-use crate::diagnosis::pattern;
+use crate::pattern::pattern;
 use crate::runtime::{self, is_narrow};
 use crate::sandbox::{Job, is_system};
 
@@ -47,7 +47,7 @@ impl LocalCommand {
         };
         let missing = |detail: String, hint: &str| {
             let missing = Observation::new(Reason::NoProgram).with_detail(detail);
-            Box::new(Observation { hint: Some(hint.into()), ..missing })
+            Box::new(Observation { hint: Some(Hint::Text(hint.into())), ..missing })
         };
         let Some(program) = program else {
             return Err(missing(
@@ -135,9 +135,7 @@ impl Server for Located {
             && (self.is_runner || self.misses_its_folder(&failure.evidence.stderr))
         {
             failure.set_reason(Reason::SandboxRefused);
-            failure.hint = Some(
-                "it needs its own folder or your home; `--trust NAME` runs it unconfined".into(),
-            );
+            failure.hint = Some(Hint::RunUnconfined);
         }
         false
     }

@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use tokio::sync::{OnceCell, Semaphore};
-use tooltally_core::{Conditions, Observation, Outcome, Reason, Setup, ToolSet, text::masks};
+use tooltally_core::{Conditions, Hint, Observation, Outcome, Reason, Setup, ToolSet, text::masks};
 
 use self::guess::{Guess, Guesser};
 pub use self::local::LocalCommand;
@@ -291,8 +291,10 @@ fn with_guessed_lists(first: Observation, guessed: Observation, guess: &Guess) -
     }
     let program = Some(&guess.program).filter(|&p| Some(p) != seen.evidence.program.as_ref());
     if seen.outcome() != Outcome::Worked {
-        seen.hint =
-            Some(format!("it answers when started with {}", guess.describe(program.is_some())));
+        seen.hint = Some(Hint::Text(format!(
+            "it answers when started with {}",
+            guess.describe(program.is_some())
+        )));
     }
     seen
 }

@@ -3,9 +3,10 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use tooltally_core::{Observation, Reason, text::one_line};
+use tooltally_core::{Hint, Observation, Reason, text::one_line};
 
-use crate::diagnosis::{Circumstances, Stage, diagnose, likeliest_error, pattern};
+use crate::diagnosis::{Circumstances, Stage, diagnose, likeliest_error};
+use crate::pattern::pattern;
 use crate::sandbox::{Ended, Job, Refusal};
 
 /// 128 plus SIGKILL, which only the kernel's out-of-memory killer would have sent.
@@ -57,12 +58,12 @@ pub(super) fn judge(seen: &mut Observation, ended: Ended, job: &Job, confined: b
     let circumstances = Circumstances { ended: ended.status.is_some(), confined, network };
     if confined && let Some((line, path)) = withheld_path(&output, job) {
         seen.set_reason(Reason::SandboxRefused);
-        seen.hint = Some(format!("let it read that path with `--allow-read {path}`"));
+        seen.hint = Some(Hint::AllowRead(path.to_owned()));
         seen.detail = Some(one_line(line, 300));
     } else if let Some(found) = diagnose(Stage::Start, &output, circumstances) {
         seen.set_reason(found.reason);
         if !found.variables.is_empty() {
-            seen.hint = Some(format!("set {}", found.variables.join(", ")));
+            seen.hint = Some(Hint::Text(format!("set {}", found.variables.join(", "))));
         }
         seen.detail = Some(found.quote);
         seen.evidence.variables = found.variables;

@@ -40,7 +40,7 @@ impl Excerpt {
         let mut bytes = self.head.clone();
         let left_out = self.seen - self.head.len() - self.tail.len();
         if left_out > 0 {
-            bytes.extend(tooltally_core::text::left_out(left_out).bytes());
+            bytes.extend(tooltally_core::Cut::Bytes(left_out).to_string().bytes());
         }
         bytes.extend(&self.tail);
         String::from_utf8_lossy(&bytes).into_owned()

@@ -39,6 +39,18 @@ impl From<io::Error> for Refusal {
     }
 }
 
+const FIRST_ARGUMENT: &str = "sandbox-helper";
+
+/// The running program as the helper. Its `main` must begin with [`serve_if_helper`].
+pub fn this_program() -> std::io::Result<crate::Helper> {
+    crate::Helper::this_program(FIRST_ARGUMENT)
+}
+
+/// Does the helper's job if this process was started as [`this_program`], and gives its exit status.
+pub fn serve_if_helper() -> Option<ExitCode> {
+    crate::Helper::arguments_after(FIRST_ARGUMENT).map(|args| helper_main(&args))
+}
+
 /// The whole of a helper's `main`. Call it before starting any thread, and exit with its result.
 pub fn helper_main(args: &[String]) -> ExitCode {
     let orders = || Orders::receive().map_err(Refusal::setup);

@@ -14,6 +14,7 @@ mod landlock;
 #[cfg(target_os = "linux")]
 mod proc_files;
 mod process;
+mod runtime_files;
 mod seatbelt;
 #[cfg(target_os = "linux")]
 mod seccomp;
@@ -30,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use crate::Helper;
 
 pub(crate) use helper::Refusal;
-pub use helper::helper_main;
+pub use helper::{helper_main, serve_if_helper, this_program};
 pub(crate) use job::Job;
 pub use job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS};
 pub(crate) use process::{Ended, Process};

@@ -63,6 +63,16 @@ impl From<std::io::Error> for Unreadable {
 }
 
 impl SourceError {
+    /// Whether the package is missing or unreadable, rather than the trouble being ours.
+    pub fn is_the_packages_fault(&self) -> bool {
+        use RegistryError::{NoHash, NoSuchPackage, NoSuchVersion, WrongHash};
+        matches!(
+            self,
+            Self::Unreadable { .. }
+                | Self::Registry(NoSuchPackage(_) | NoSuchVersion(..) | WrongHash | NoHash)
+        )
+    }
+
     /// An empty list that gives the cause, when trying this version again would not help.
     pub fn lasting(&self) -> Option<SourceList> {
         let Self::Unreadable { version, cause } = self else { return None };

@@ -43,7 +43,7 @@ mod words;
 use std::time::Duration;
 
 pub use error::{SourceError, Unreadable};
-pub use parser::parser_main;
+pub use parser::{parser_main, serve_if_parser, this_program};
 pub use reader::SourceReader;
 
 /// The most that a tarball may unpack to.

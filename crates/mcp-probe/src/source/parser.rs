@@ -23,6 +23,18 @@ pub(super) enum Message {
     Done(Result<SourceList, Unreadable>),
 }
 
+const FIRST_ARGUMENT: &str = "parse-source";
+
+/// The running program as the parser. Its `main` must begin with [`serve_if_parser`].
+pub fn this_program() -> std::io::Result<crate::Helper> {
+    crate::Helper::this_program(FIRST_ARGUMENT)
+}
+
+/// Does the parser's job if this process was started as [`this_program`], and gives its exit status.
+pub fn serve_if_parser() -> Option<ExitCode> {
+    crate::Helper::arguments_after(FIRST_ARGUMENT).map(|args| parser_main(&args))
+}
+
 /// The whole of a parser's `main`: call it with the arguments that follow those of the
 /// [`Helper`](crate::Helper), and exit with its result.
 pub fn parser_main(args: &[String]) -> ExitCode {

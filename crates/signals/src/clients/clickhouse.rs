@@ -1,6 +1,10 @@
 //! What ClickHouse's two public services have in common.
 
-use crate::{Problem, http::Response};
+use std::time::Duration;
+
+use tooltally_net::Response;
+
+use crate::{Problem, http::SlowDown};
 
 /// The rows of an answer. An error can also follow some rows, under status 200.
 pub(super) fn rows(response: &Response) -> Result<&[u8], Problem> {
@@ -14,4 +18,12 @@ pub(super) fn rows(response: &Response) -> Result<&[u8], Problem> {
         return Err(Problem::Incomplete("its query broke off"));
     }
     Ok(body)
+}
+
+pub(super) fn slow_down(response: &Response) -> Option<SlowDown> {
+    if response.status != 200 && response.opening().contains("Code: 201.") {
+        // These quotas are by the hour.
+        return Some(SlowDown::For(Duration::from_secs(3600)));
+    }
+    SlowDown::usual_or(false, response)
 }

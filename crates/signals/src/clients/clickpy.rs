@@ -4,11 +4,23 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::civil::Date;
 use serde::Deserialize;
+use tooltally_core::json;
+use tooltally_net::Request;
 
-use super::{Count, clickhouse};
-use crate::daily::each_day;
-use crate::http::{Request, parse};
+use super::{Count, clickhouse, known_pypi};
+use crate::daily::{each_day, total, week_before};
+use crate::http::{OnlineCheck, Service};
 use crate::{Daily, Days, FetchError, Http, PackageId, Problem, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    slow_down: clickhouse::slow_down,
+    checks: &[OnlineCheck("", "downloads of mcp-server-git in a week", |http, now| {
+        Box::pin(async move {
+            Ok(total(daily(http, &[&known_pypi()], &week_before(now)).await?.remove(0)))
+        })
+    })],
+    ..Service::new(Source::Clickpy, "https://sql-clickhouse.clickhouse.com")
+};
 
 /// The most packages whose half year of days fits in one answer.
 pub const BATCH: usize = 1500;
@@ -48,11 +60,11 @@ pub async fn daily(
         days.start(),
         days.end(),
     );
-    let request = Request::new(Source::Clickpy, []).trailing_slash().query("user", "demo");
+    let request = Request::new([]).trailing_slash().query("user", "demo");
     // Without this, a query that reads too much gives a partial answer and no error.
     let request = request.query("read_overflow_mode", "throw").post("text/plain", sql);
-    let rows = http.send(request, |response| {
-        let rows = parse::<Body>(clickhouse::rows(response)?)?.data;
+    let rows = http.send(&SERVICE, request, |response| {
+        let rows = json::from_slice::<Body>(clickhouse::rows(response)?)?.data;
         let is_even = rows.iter().all(|row| row.days.len() == row.counts.len());
         if is_even { Ok(rows) } else { Err(Problem::shape("days and counts do not pair up")) }
     });
@@ -61,7 +73,7 @@ pub async fn daily(
     let all_days = rows.iter().flat_map(|row| &row.days);
     let loaded: BTreeSet<Date> = all_days.filter(|day| days.contains(day)).copied().collect();
     let Some(&last) = loaded.last() else {
-        return Err(Problem::Incomplete("it has loaded none of these days").of(Source::Clickpy));
+        return Err(SERVICE.error(Problem::Incomplete("it has loaded none of these days")));
     };
     let rows: HashMap<_, _> = rows.iter().map(|row| (row.project.as_str(), row)).collect();
     let series = packages.iter().map(|package| {

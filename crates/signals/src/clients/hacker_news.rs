@@ -5,11 +5,36 @@ use std::fmt::Write;
 
 use jiff::{ToSpan, civil::Date};
 use serde::Deserialize;
+use tooltally_core::{Measure, Signal, json};
+use tooltally_net::Request;
 
 use super::{Count, clickhouse};
-use crate::daily::each_day;
-use crate::http::{Request, parse};
-use crate::{Daily, Days, FetchError, Http, Problem, Source};
+use crate::daily::{each_day, total, week_before};
+use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service};
+use crate::{Daily, Days, FetchError, Http, Problem, Source, days_before};
+
+pub(crate) static SERVICE: Service = Service {
+    slow_down: clickhouse::slow_down,
+    products: &[ProductSignals {
+        name: "mentions",
+        signals: &[Signal::HnMentions],
+        query: |product| product.hacker_news.join(" | "),
+        measure: Measurer::Many(BATCH, |http, products, today| {
+            Box::pin(async move {
+                let phrases: Vec<_> =
+                    products.iter().map(|product| &product.hacker_news[..]).collect();
+                let each = mentions(http, &phrases, &days_before(today, 30)).await?.into_iter();
+                Ok(each.map(|daily| Ok(Measured::new([Some(Measure::Days(daily))]))).collect())
+            })
+        }),
+    }],
+    checks: &[OnlineCheck("", "mentions of Claude Code in a week", |http, now| {
+        Box::pin(async move {
+            Ok(total(mentions(http, &[&["Claude Code".into()]], &week_before(now)).await?.pop()))
+        })
+    })],
+    ..Service::new(Source::HackerNews, "https://play.clickhouse.com")
+};
 
 /// The most products whose phrases fit in one address.
 pub const BATCH: usize = 25;
@@ -35,7 +60,7 @@ pub async fn mentions(
     let mut sql = "SELECT toDate(time,'UTC') AS day".to_owned();
     for (at, phrases) in products.iter().enumerate() {
         if phrases.is_empty() || phrases.iter().any(|phrase| phrase.trim().is_empty()) {
-            return Err(Problem::BadName.of(Source::HackerNews));
+            return Err(SERVICE.error(Problem::BadName));
         }
         let any = phrases.iter().map(|phrase| pattern(phrase.trim())).collect::<Vec<_>>().join("|");
         let _ = write!(sql, ", countIf(match(concat(title,' ',text),'(?i){any}')) AS m{at}");
@@ -49,10 +74,10 @@ pub async fn mentions(
         days.start(),
         days.end().saturating_add(1.day()),
     );
-    let request = Request::new(Source::HackerNews, []).trailing_slash().query("user", "play");
-    http.send(request.query("query", sql), |response| {
+    let request = Request::new([]).trailing_slash().query("user", "play");
+    http.send(&SERVICE, request.query("query", sql), |response| {
         let lines = clickhouse::rows(response)?.split(|&byte| byte == b'\n');
-        let rows = lines.filter(|line| !line.trim_ascii().is_empty()).map(parse::<Row>);
+        let rows = lines.filter(|line| !line.trim_ascii().is_empty()).map(json::from_slice::<Row>);
         let rows: BTreeMap<_, _> =
             rows.map(|row| row.map(|r| (r.day, r.counts))).collect::<Result<_, _>>()?;
         let series = (0..products.len()).map(|at| {

@@ -4,8 +4,20 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use tooltally_core::{ListingError, RegistryRecord};
+use tooltally_net::Request;
 
-use crate::{FetchError, Http, Source, http::Request};
+use crate::http::{OnlineCheck, Service};
+use crate::{FetchError, Http, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    pace: |_, _| 100,
+    checks: &[OnlineCheck("", "records on the first page", |http, _| {
+        Box::pin(async move {
+            Ok(Some(page(http, None, None).await?.records.iter().flatten().count() as u64))
+        })
+    })],
+    ..Service::new(Source::McpRegistry, "https://registry.modelcontextprotocol.io")
+};
 
 /// One page of the registry.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,7 +46,7 @@ pub async fn page(
     updated_since: Option<Timestamp>,
     cursor: Option<&str>,
 ) -> Result<Page, FetchError> {
-    let mut request = (Request::new(Source::McpRegistry, ["v0.1", "servers"]).query("limit", 100))
+    let mut request = (Request::new(["v0.1", "servers"]).query("limit", 100))
         .query("version", "latest")
         .query("include_deleted", true);
     if let Some(since) = updated_since {
@@ -43,7 +55,7 @@ pub async fn page(
     if let Some(cursor) = cursor {
         request = request.query("cursor", cursor);
     }
-    let body: Body = http.json(request.page_of_records()).await?;
+    let body: Body = http.json(&SERVICE, request.page_of_records()).await?;
     Ok(Page {
         records: body.servers.iter().map(RegistryRecord::read).collect(),
         next: body.metadata.and_then(|metadata| metadata.next).filter(|next| !next.is_empty()),

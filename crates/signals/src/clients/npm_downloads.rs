@@ -7,11 +7,20 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::{ToSpan, civil::Date};
 use serde::Deserialize;
+use tooltally_net::Request;
 
-use super::Count;
-use crate::daily::blank_outages;
-use crate::http::Request;
+use super::{Count, known_npm};
+use crate::daily::{blank_outages, total, week_before};
+use crate::http::{OnlineCheck, Service};
 use crate::{Daily, Days, FetchError, Http, PackageId, Problem, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    pace: |_, _| 2100,
+    checks: &[OnlineCheck("", "downloads of @playwright/mcp in a week", |http, now| {
+        Box::pin(async move { daily(http, &known_npm(), &week_before(now)).await.map(total) })
+    })],
+    ..Service::new(Source::NpmDownloads, "https://api.npmjs.org")
+};
 
 /// The most packages in one call of [`bulk`].
 pub const BATCH: usize = 128;
@@ -63,7 +72,7 @@ pub async fn bulk(
         _ => {}
     }
     let names: Vec<_> = packages.iter().map(|package| package.name()).collect();
-    let all = http.send(request(&names.join(","), days), |response| {
+    let all = http.send(&SERVICE, request(&names.join(","), days), |response| {
         if matches!(response.status, 400 | 403 | 414) {
             return Err(Problem::Batch(format!("HTTP {}", response.status)));
         }
@@ -91,7 +100,7 @@ async fn reported(http: &Http, name: &str, days: &Days) -> Result<Option<Daily>,
     let mut all = Daily::new();
     for start in days.start().series(WINDOW_DAYS.days()).take_while(|start| start <= days.end()) {
         let window = start..=start.saturating_add((WINDOW_DAYS - 1).days()).min(*days.end());
-        let part = http.send(request(name, &window), |response| {
+        let part = http.send(&SERVICE, request(name, &window), |response| {
             let range: Option<Range> = response.json_if_found()?;
             range.map(|range| range.checked(name, &window)).transpose()
         });
@@ -104,10 +113,7 @@ async fn reported(http: &Http, name: &str, days: &Days) -> Result<Option<Daily>,
 /// Dates are explicit, since `last-month` can end a week ago.
 fn request(names: &str, days: &Days) -> Request {
     let period = format!("{}:{}", days.start(), days.end());
-    Request::new(
-        Source::NpmDownloads,
-        ["downloads", "range", &period].into_iter().chain(names.split('/')),
-    )
+    Request::new(["downloads", "range", &period].into_iter().chain(names.split('/')))
 }
 
 impl Range {

@@ -1,21 +1,35 @@
 //! Keyword search and package metadata from an npm registry.
 //!
-//! There is no default address: name one in [`Endpoints`](crate::Endpoints), or give an
-//! [`NpmRoute`](crate::NpmRoute).
+//! There is no default address: name one in [`Endpoints`](crate::Endpoints), or set
+//! [`Config::npm`](crate::Config::npm).
 
 use serde::Deserialize;
 use serde_json::Value;
 use tooltally_core::readers::npm::Packument;
 use tooltally_core::{ListedPackage, Listing, ListingSource, Registry, readers::Release};
+use tooltally_net::{Response, registry::NpmRegistry};
 
-use super::Count;
-use crate::{FetchError, Fetched, Http, PackageId, Problem, Source, http::Request};
+use super::{Count, known_npm, one_release};
+use crate::http::{OnlineCheck, Service};
+use crate::{FetchError, Fetched, Http, PackageId, Problem, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    pace: |_, quota| if quota == "search" { 2100 } else { 25 },
+    checks: &[
+        OnlineCheck(" search", "packages with the keyword mcp-server", |http, _| {
+            Box::pin(async move { Ok(Some(search(http, &["mcp-server"], 0).await?.total)) })
+        }),
+        OnlineCheck("", "release of @playwright/mcp", |http, _| {
+            Box::pin(async move { latest(http, &known_npm(), None).await.map(one_release) })
+        }),
+    ],
+    ..Service::new(Source::NpmRegistry, "")
+};
 
 /// The highest offset that works. Past it, npm silently gives the first page again.
 pub const LAST_OFFSET: u64 = 5000;
 
 const PAGE: u64 = 250;
-const PACKUMENT_LIMIT: usize = 128 << 20;
 
 /// One page of a search.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,14 +51,14 @@ struct Found {
 /// The packages that have all of these keywords, from an offset.
 pub async fn search(http: &Http, keywords: &[&str], from: u64) -> Result<Page, FetchError> {
     if from > LAST_OFFSET || !keywords.iter().all(|keyword| is_searchable(keyword)) {
-        return Err(Problem::BadName.of(Source::NpmRegistry));
+        return Err(SERVICE.error(Problem::BadName));
     }
-    let request = routed(http, "", Request::new(Source::NpmRegistry, ["-", "v1", "search"]));
+    let request = npm(http)?.search_request().await.map_err(no_address)?;
     let request = request
         .page_of_records()
         .quota("search")
         .query("text", format!("keywords:{}", keywords.join(",")));
-    let found: Found = http.json(request.query("size", PAGE).query("from", from)).await?;
+    let found: Found = http.json(&SERVICE, request.query("size", PAGE).query("from", from)).await?;
     // Pages can be short, so the next starts where this one ended.
     let end = from + found.objects.len() as u64;
     let has_more = end > from && end < found.total.0 && from < LAST_OFFSET;
@@ -67,26 +81,25 @@ pub async fn latest(
     package: &PackageId,
     etag: Option<&str>,
 ) -> Result<Fetched<Release>, FetchError> {
-    let request = routed(http, package.name(), Request::new(Source::NpmRegistry, [package.name()]));
-    let read = |response: &crate::http::Response| {
+    let request = npm(http)?.packument_request(package).await.map_err(no_address)?;
+    // One scope's registry being down says nothing about the others.
+    let origin = request.base.as_ref().map(|url| url.origin().ascii_serialization());
+    let request = request.quota(&origin.unwrap_or_default());
+    let read = |response: &Response| {
         if response.is_missing() {
             return Ok(None);
         }
         Ok(Packument::read(response.success()?).map_err(super::bad_metadata)?.release(None))
     };
-    http.send(request.limit(PACKUMENT_LIMIT).unless_unchanged(etag), |r| r.fetched(read)).await
+    http.send(&SERVICE, request.unless_unchanged(etag), |r| r.fetched(read)).await
 }
 
-fn routed(http: &Http, name: &str, mut request: Request) -> Request {
-    let config = http.config();
-    if config.endpoints.given(Source::NpmRegistry).is_none() {
-        request.route = config.npm_route.as_ref().and_then(|route| route(name));
-        // One scope's registry being down says nothing about the others.
-        request
-            .quota
-            .extend(request.route.as_ref().map(|(base, _)| base.origin().ascii_serialization()));
-    }
-    request
+fn npm(http: &Http) -> Result<&NpmRegistry, FetchError> {
+    http.config().npm.as_ref().ok_or(()).map_err(no_address)
+}
+
+fn no_address<E>(_: E) -> FetchError {
+    SERVICE.error(Problem::NoAddress)
 }
 
 fn listing(object: &Value) -> Option<Listing> {

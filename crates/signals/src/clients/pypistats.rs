@@ -2,10 +2,20 @@
 
 use jiff::{ToSpan, civil::Date};
 use serde::Deserialize;
+use tooltally_net::Request;
 
-use super::Count;
-use crate::daily::{blank_outages, with_inner_zeros};
-use crate::{Daily, FetchError, Http, PackageId, Source, http::Request};
+use super::{Count, known_pypi};
+use crate::daily::{blank_outages, total, with_inner_zeros};
+use crate::http::{OnlineCheck, Service};
+use crate::{Daily, FetchError, Http, PackageId, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    pace: |_, _| 2100,
+    checks: &[OnlineCheck("", "downloads of mcp-server-git in 180 days", |http, _| {
+        Box::pin(async move { daily(http, &known_pypi()).await.map(total) })
+    })],
+    ..Service::new(Source::Pypistats, "https://pypistats.org")
+};
 
 /// Twice what the service keeps.
 const MAX_DAYS: i32 = 360;
@@ -25,8 +35,8 @@ struct Row {
 /// The last 180 days, or `None` if it has no downloads in them.
 pub async fn daily(http: &Http, package: &PackageId) -> Result<Option<Daily>, FetchError> {
     let path = ["api", "packages", package.name(), "overall"];
-    let request = Request::new(Source::Pypistats, path).query("mirrors", "false");
-    let body = http.send(request, |response| {
+    let request = Request::new(path).query("mirrors", "false");
+    let body = http.send(&SERVICE, request, |response| {
         if response.is_missing() { Ok(None) } else { response.json::<Body>().map(Some) }
     });
     let mut rows = body.await?.map_or(Vec::new(), |body| body.data);

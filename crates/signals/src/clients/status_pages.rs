@@ -3,9 +3,21 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use tooltally_core::Incident;
+use tooltally_net::Request;
 use url::Url;
 
-use crate::{FetchError, Http, Problem, Source, http::Request};
+use crate::http::{OnlineCheck, Service};
+use crate::{FetchError, Http, Problem, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    checks: &[OnlineCheck("", "incidents on GitHub's page", |http, _| {
+        Box::pin(async move {
+            let page = page(http, "www.githubstatus.com").await?;
+            Ok(page.map(|page| page.incidents(&[]).len() as u64))
+        })
+    })],
+    ..Service::new(Source::StatusPages, "")
+};
 
 /// incident.io and Statuspage give this many of the latest incidents, and no more pages.
 const PAGE_SIZES: [usize; 2] = [25, 50];
@@ -46,14 +58,14 @@ struct Component {
 pub async fn page(http: &Http, host: &str) -> Result<Option<Page>, FetchError> {
     let is_proxied = http.config().endpoints.given(Source::StatusPages).is_some();
     let path = is_proxied.then_some(host).into_iter().chain(["api", "v2", "incidents.json"]);
-    let mut request = Request::new(Source::StatusPages, path).quota(host);
+    let mut request = Request::new(path).quota(host);
     if !is_proxied {
         let own = Url::parse(&format!("https://{host}")).ok();
         let own =
             own.filter(|url| url.authority().eq_ignore_ascii_case(host) && !host.contains('@'));
-        request.route = Some((own.ok_or(Problem::BadName.of(Source::StatusPages))?, None));
+        request.base = Some(own.ok_or(SERVICE.error(Problem::BadName))?);
     }
-    http.send(request, |response| {
+    http.send(&SERVICE, request, |response| {
         if response.is_missing() {
             return Ok(None);
         }

@@ -2,9 +2,33 @@
 
 use jiff::civil::Date;
 use serde::Deserialize;
+use tooltally_core::{Measure, Signal};
+use tooltally_net::Request;
 
 use super::Count;
-use crate::{Daily, FetchError, Http, Source, http::Request};
+use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service};
+use crate::{Daily, FetchError, Http, Source};
+
+pub(crate) static SERVICE: Service = Service {
+    products: &[ProductSignals {
+        name: "site ranks",
+        signals: &[Signal::SiteRank],
+        query: |product| product.domain.clone().unwrap_or_default(),
+        measure: Measurer::One(|http, product, today| {
+            Box::pin(async move {
+                let mut ranks = ranks(http, product.domain.as_deref().unwrap_or_default()).await?;
+                ranks.iter_mut().for_each(|ranks| ranks.retain(|(day, _)| *day <= today));
+                Ok(Measured::new([ranks.map(Measure::Days)]))
+            })
+        }),
+    }],
+    checks: &[OnlineCheck("", "is the rank of cursor.com", |http, _| {
+        Box::pin(
+            async move { Ok(ranks(http, "cursor.com").await?.and_then(|ranks| ranks.last()?.1)) },
+        )
+    })],
+    ..Service::new(Source::Tranco, "https://tranco-list.eu")
+};
 
 #[derive(Deserialize)]
 struct Body {
@@ -21,8 +45,7 @@ struct Rank {
 /// subdomain is.
 pub async fn ranks(http: &Http, domain: &str) -> Result<Option<Daily>, FetchError> {
     let domain = domain.strip_prefix("www.").unwrap_or(domain);
-    let body: Body =
-        http.json(Request::new(Source::Tranco, ["api", "ranks", "domain", domain])).await?;
+    let body: Body = http.json(&SERVICE, Request::new(["api", "ranks", "domain", domain])).await?;
     let mut ranks: Daily = body.ranks.iter().map(|row| (row.date, Some(row.rank.0))).collect();
     ranks.sort_unstable();
     Ok(Some(ranks).filter(|ranks| !ranks.is_empty()))

@@ -4,11 +4,49 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 use serde::Deserialize;
+use tooltally_core::{Measure, Signal};
+use tooltally_net::{Request, Response};
 
 use super::Count;
-use crate::daily::with_inner_zeros;
-use crate::http::{Request, Response};
-use crate::{Daily, Days, FetchError, Http, Problem, Source};
+use crate::daily::{week_before, with_inner_zeros};
+use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service, SlowDown, sum_of};
+use crate::{Daily, Days, FetchError, Http, Problem, Source, days_before};
+
+pub(crate) static VIEWS: Service = Service {
+    pace: |http, _| if http.config().contact.is_some() { 350 } else { 6100 },
+    slow_down: |response| match SlowDown::usual_or(false, response)? {
+        SlowDown::Guess(_) => Some(SlowDown::Guess(10)),
+        stated => Some(stated),
+    },
+    products: &[ProductSignals {
+        name: "article views",
+        signals: &[Signal::WikipediaViews],
+        query: |product| sum_of(&product.wikipedia),
+        measure: Measurer::One(|http, product, today| {
+            Box::pin(async move {
+                // Enough days to judge growth over 30. They cost no more requests than one.
+                let views =
+                    article_views(http, &product.wikipedia, &days_before(today, 120)).await?;
+                Ok(Measured::new([views.map(Measure::Days)]))
+            })
+        }),
+    }],
+    checks: &[OnlineCheck("", "views of LangChain in a week", |http, now| {
+        Box::pin(async move {
+            let views = title_views(http, "LangChain", &week_before(now)).await?;
+            Ok(views.into_values().reduce(u64::saturating_add))
+        })
+    })],
+    ..Service::new(Source::Wikimedia, "https://wikimedia.org")
+};
+
+pub(crate) static SERVICE: Service = Service {
+    pace: VIEWS.pace,
+    checks: &[OnlineCheck("", "article titled LangChain", |http, _| {
+        Box::pin(async move { Ok(current_title(http, "LangChain").await?.map(|_| 1)) })
+    })],
+    ..Service::new(Source::Wikipedia, "https://en.wikipedia.org")
+};
 
 #[derive(Deserialize)]
 struct Lookup {
@@ -71,14 +109,14 @@ pub async fn article_views(
 /// of another article.
 pub async fn current_title(http: &Http, title: &str) -> Result<Option<String>, FetchError> {
     if title.contains('|') {
-        return Err(Problem::BadName.of(Source::Wikipedia));
+        return Err(SERVICE.error(Problem::BadName));
     }
-    let request = (Request::new(Source::Wikipedia, ["w", "api.php"]).query("action", "query"))
+    let request = (Request::new(["w", "api.php"]).query("action", "query"))
         .query("titles", title)
         .query("redirects", 1)
         .query("format", "json")
         .query("formatversion", 2);
-    let Titles { redirects, pages: (page,) } = http.json::<Lookup>(request).await?.query;
+    let Titles { redirects, pages: (page,) } = http.json::<Lookup>(&SERVICE, request).await?.query;
     let is_section = redirects.iter().any(|redirect| redirect.tofragment.is_some());
     Ok((page.pageid.is_some() && !is_section).then_some(page.title))
 }
@@ -92,7 +130,7 @@ pub async fn title_views(
     let [first, last] = [days.start(), days.end()].map(|day| day.strftime("%Y%m%d").to_string());
     let title = title.replace(' ', "_");
     let route = "api/rest_v1/metrics/pageviews/per-article/en.wikipedia/all-access/user".split('/');
-    let request = Request::new(Source::Wikimedia, route.chain([&title, "daily", &first, &last]));
+    let request = Request::new(route.chain([&title, "daily", &first, &last]));
     let read = |response: &Response| {
         let items = response.json_if_found::<Views>()?.map_or(Vec::new(), |views| views.items);
         let dated = items.iter().map(|item| {
@@ -101,7 +139,7 @@ pub async fn title_views(
         });
         dated.collect::<Result<BTreeMap<_, _>, _>>()
     };
-    let mut views = http.send(request, read).await?;
+    let mut views = http.send(&VIEWS, request, read).await?;
     views.retain(|day, _| days.contains(day));
     Ok(views)
 }

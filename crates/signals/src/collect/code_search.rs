@@ -3,9 +3,10 @@
 use tooltally_core::{Measure, ServerId, Signal, Source, Subject};
 
 use super::roster::{Rank, Roster};
-use super::run::{Job, Run, WEEKLY, sum_of};
+use super::run::{Job, Run, WEEKLY};
 use super::{Result, config_files};
 use crate::github::{self, Total, queries};
+use crate::http::sum_of;
 use crate::{FetchError, PackageId};
 
 const STRICT: Job = Job("config counts", Source::Github);

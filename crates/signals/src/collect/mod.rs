@@ -4,14 +4,13 @@
 //! collection can be dropped or killed at any moment. Services work side by side, and each takes
 //! what the settings name first, then the nightly roster, then the rest, stalest first.
 
-mod attention;
 mod batches;
 mod code_search;
 mod config_files;
 mod downloads;
 mod incidents;
-mod markets;
 mod metadata;
+mod products;
 mod repositories;
 mod roster;
 mod run;
@@ -92,8 +91,7 @@ pub async fn collect(
             Box::pin(downloads::pypi(run, roster)),
             Box::pin(packages_and_repositories(run, roster)),
             Box::pin(code_search::all(run, roster)),
-            Box::pin(markets::all(run, &roster.products)),
-            Box::pin(attention::all(run, &roster.products)),
+            Box::pin(products::all(run, &roster.products)),
             Box::pin(incidents::all(run, &roster.products)),
         )
     };

@@ -189,11 +189,6 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The query of a figure that is added up from several.
-pub(super) fn sum_of(ids: &[impl ToString]) -> String {
-    ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(" + ")
-}
-
 /// In a query, it starts the list of identifiers that the source did not know.
 pub(super) const LEFT_OUT: &str = "; not found: ";
 

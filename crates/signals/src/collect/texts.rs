@@ -125,7 +125,7 @@ async fn read_skills(
 ) -> Result<Option<FetchError>> {
     if tree.truncated || tree.files.len() > MAX_SKILL_FILES {
         let problem = Problem::Incomplete("a repository has too many files to list");
-        run.failed(SKILLS, 1, &problem.of(Source::Github));
+        run.failed(SKILLS, 1, &github::SERVICE.error(problem));
         tree.files.truncate(MAX_SKILL_FILES);
     }
     let mut unread = Vec::new();

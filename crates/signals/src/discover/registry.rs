@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tooltally_core::{Listing, ListingError, ListingSource, ListingStatus, RegistryRecord};
 
 use super::{Crawler, Stop};
-use crate::{FetchError, Problem, Source, mcp_registry};
+use crate::{FetchError, Problem, mcp_registry};
 
 /// Allows for clocks that differ, and for updates that were slow to show.
 const OVERLAP: SignedDuration = SignedDuration::from_hours(1);
@@ -34,7 +34,9 @@ pub(super) async fn crawl(crawler: &Crawler<'_>) -> Result<(), Stop> {
             Ok(page) if page.next.as_ref().is_none_or(|next| cursors.insert(next.clone())) => {
                 Ok(page)
             }
-            Ok(_) => Err(Problem::shape("pages that go round in a circle").of(Source::McpRegistry)),
+            Ok(_) => {
+                Err(mcp_registry::SERVICE.error(Problem::shape("pages that go round in a circle")))
+            }
             Err(error) => Err(error),
         };
         if let Err(FetchError { problem: Problem::Status(400 | 422), .. }) = page {

@@ -1,13 +1,13 @@
-//! Who we are, where the services are, and how patient to be with them.
+//! Who we are, where the services are, and how long to wait for them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, str::FromStr};
 
-use reqwest::header::HeaderValue;
 use serde::{Deserialize, Deserializer, de};
 use tooltally_core::Source;
+use tooltally_net::Authorization;
+use tooltally_net::registry::{NpmRegistry, PythonIndex};
 use url::Url;
 
 /// The settings of an [`Http`](super::Http).
@@ -19,12 +19,17 @@ pub struct Config {
     pub github_token: Option<Token>,
     /// Addresses in place of the services' own.
     pub endpoints: Endpoints,
-    /// Where each npm package is, if `endpoints` names no npm registry.
-    pub npm_route: Option<NpmRoute>,
+    /// The npm registries to ask, if `endpoints` names none.
+    pub npm: Option<NpmRegistry>,
+    /// The Python index to ask, if `endpoints` names none.
+    pub python_index: Option<PythonIndex>,
     /// Services that are never asked.
     pub disabled: BTreeSet<Source>,
     /// The least time between requests to a service, in place of what it is known to tolerate.
     pub paces: BTreeMap<Source, Duration>,
+    /// Whether to pace an endpoint on loopback from the start, as a proxy there needs. By default
+    /// it is taken for a mock or a cache, and is paced only after it first says "slow down".
+    pub pace_loopback: bool,
     /// How long one request may take. The default is 30 seconds.
     pub timeout: Duration,
     /// Whether to repeat a request that failed or was told to slow down. The default is yes.
@@ -37,19 +42,17 @@ pub struct Config {
     pub longest_wait: Duration,
 }
 
-/// Gives the registry of an npm package's name, and any `Authorization` header for it. The empty
-/// name stands for searches.
-pub type NpmRoute = Arc<dyn Fn(&str) -> Option<(Url, Option<HeaderValue>)> + Send + Sync>;
-
 impl Default for Config {
     fn default() -> Self {
         Self {
             contact: None,
             github_token: None,
             endpoints: Endpoints::default(),
-            npm_route: None,
+            npm: None,
+            python_index: None,
             disabled: BTreeSet::new(),
             paces: BTreeMap::new(),
+            pace_loopback: false,
             timeout: Duration::from_secs(30),
             retry: true,
             first_pause: Duration::from_millis(500),
@@ -70,7 +73,7 @@ impl fmt::Debug for Config {
 
 /// A secret that is never printed.
 #[derive(Debug, Clone)]
-pub struct Token(pub(super) HeaderValue);
+pub struct Token(pub(super) Authorization);
 
 impl Token {
     /// Reads a token, without the space around it. Gives `None` if it is blank or cannot be sent.
@@ -81,9 +84,7 @@ impl Token {
     /// ```
     pub fn new(text: &str) -> Option<Self> {
         let text = Some(text.trim()).filter(|text| !text.is_empty())?;
-        let mut header = HeaderValue::try_from(format!("Bearer {text}")).ok()?;
-        header.set_sensitive(true);
-        Some(Self(header))
+        Authorization::new(&format!("Bearer {text}")).map(Self)
     }
 }
 
@@ -107,31 +108,6 @@ impl Endpoints {
             url.path_segments_mut().ok()?.pop_if_empty().push(service.as_str());
             Some(url)
         })
-    }
-
-    pub(super) fn base(&self, service: Source) -> Option<Url> {
-        let own = match service {
-            Source::McpRegistry => "https://registry.modelcontextprotocol.io",
-            Source::Github => "https://api.github.com",
-            Source::NpmDownloads => "https://api.npmjs.org",
-            Source::Clickpy => "https://sql-clickhouse.clickhouse.com",
-            Source::Pypistats => "https://pypistats.org",
-            Source::VsMarketplace => "https://marketplace.visualstudio.com",
-            Source::OpenVsx => "https://open-vsx.org",
-            Source::Jetbrains => "https://plugins.jetbrains.com",
-            Source::Wordpress => "https://api.wordpress.org",
-            Source::AppStore => "https://itunes.apple.com",
-            Source::Homebrew => "https://formulae.brew.sh",
-            Source::DockerHub => "https://hub.docker.com",
-            Source::HackerNews => "https://play.clickhouse.com",
-            Source::Wikimedia => "https://wikimedia.org",
-            Source::Wikipedia => "https://en.wikipedia.org",
-            Source::Tranco => "https://tranco-list.eu",
-            Source::NpmRegistry | Source::PythonIndex | Source::StatusPages => {
-                return self.given(service);
-            }
-        };
-        self.given(service).or_else(|| own.parse().ok())
     }
 }
 

@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
-use tooltally_core::Source;
 
 use crate::Problem;
 
@@ -14,24 +13,6 @@ const SILENCE: u32 = 7;
 /// Past this much, a request is not retried: the fault is not a passing one.
 const RETRY_LIMIT: u32 = 8;
 const REST: Duration = Duration::from_secs(300);
-
-/// The time between requests that a quota is known to tolerate. `known` is whether the service
-/// knows us, by a token or a contact.
-pub(super) fn usual_pace(service: Source, quota: &str, known: bool) -> Duration {
-    Duration::from_millis(match (service, quota) {
-        (Source::Github, "code") => 6100,
-        (Source::Github, "search") if known => 2100,
-        (Source::Github, "search") => 6100,
-        (Source::Github, "graphql") => 500,
-        (Source::Wikimedia | Source::Wikipedia, _) if known => 350,
-        (Source::Wikimedia | Source::Wikipedia, _) => 6100,
-        (Source::NpmDownloads | Source::Pypistats, _) | (Source::NpmRegistry, "search") => 2100,
-        (Source::AppStore, _) => 3100,
-        (Source::NpmRegistry | Source::PythonIndex, _) => 25,
-        (Source::Github | Source::McpRegistry | Source::Homebrew, _) => 100,
-        _ => 1100,
-    })
-}
 
 #[derive(Debug)]
 pub(super) struct Lane(Mutex<State>);
@@ -51,8 +32,8 @@ impl Lane {
         Self(Mutex::new(state))
     }
 
-    /// Waits for a turn. With `lenient`, the pace applies only once the service has refused.
-    pub async fn turn(&self, pace: Duration, lenient: bool) -> Result<(), Problem> {
+    /// Waits for a turn. With `only_after_refusal`, the pace applies only once the service has refused.
+    pub async fn turn(&self, pace: Duration, only_after_refusal: bool) -> Result<(), Problem> {
         loop {
             let next_turn = {
                 let (mut state, now) = (self.state(), Instant::now());
@@ -60,7 +41,7 @@ impl Lane {
                     return Err(problem.clone());
                 }
                 if now >= state.next_turn {
-                    if state.has_refused || !lenient {
+                    if state.has_refused || !only_after_refusal {
                         state.next_turn = now + pace;
                     }
                     return Ok(());
@@ -71,11 +52,11 @@ impl Lane {
         }
     }
 
-    /// Gives no turn for a while. Past `patience`, requests fail rather than wait.
-    pub fn hold(&self, wait: Duration, patience: Duration) {
+    /// Gives no turn for a while. Past `max_wait`, requests fail rather than wait.
+    pub fn hold(&self, wait: Duration, max_wait: Duration) {
         let mut state = self.state();
         state.has_refused = true;
-        if wait > patience {
+        if wait > max_wait {
             state.closed = Some((Instant::now() + wait, Problem::RateLimited { wait }));
         } else {
             state.next_turn = state.next_turn.max(Instant::now() + wait);

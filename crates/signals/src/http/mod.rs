@@ -1,46 +1,41 @@
-//! The one way out: pacing, retries, deadlines and size limits for every client.
+//! Pacing, retries and credentials for every client.
 
-mod clock;
 mod config;
 mod lane;
-mod request;
+mod service;
 mod slow_down;
-mod transport;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
-use tokio::time::{Instant, sleep, timeout};
 use tooltally_core::Source;
+use tooltally_net::registry::{NpmRegistry, NpmSettings, PythonIndex};
+use tooltally_net::{Client, Failure, Problem, Request, Response, Timeouts, retry, user_agent};
 use url::{Host, Url};
 
-use crate::error::{Problem, Result};
-pub use clock::contradicting_time;
-pub use config::{Config, Endpoints, NpmRoute, Token};
-use lane::Lane;
-pub use request::Fetched;
-pub(crate) use request::{Request, Response, describe, parse};
-use slow_down::SlowDown;
+pub use config::{Config, Endpoints, Token};
+pub(crate) use service::{Measured, Measurer, OnlineCheck, ProductSignals, Service, sum_of};
+pub(crate) use slow_down::{SlowDown, until_refill};
 
-const MAX_RETRIES: u32 = 2;
+use crate::error::Result;
+use lane::Lane;
+
 const MAX_REFUSALS: u32 = 5;
 
 /// What every client sends its requests through. Clones share connections and quotas.
 ///
 /// Each service is paced by itself, so calls to different services can run side by side. One that
-/// keeps failing is left alone for five minutes, in which calls to it fail at once. An endpoint on
-/// loopback is taken for a mock or a cache, and is paced only after it first says "slow down".
+/// keeps failing is left alone for five minutes, in which calls to it fail at once.
 #[derive(Debug, Clone)]
 pub struct Http(Arc<Shared>);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Shared {
     config: Config,
-    // Built on first use: loading the system's certificates takes several milliseconds.
-    client: OnceLock<Result<reqwest::Client, Problem>>,
+    client: Client,
     lanes: Mutex<HashMap<(Source, String), Arc<Lane>>>,
     answers: AtomicU64,
     token_rejected: AtomicBool,
@@ -48,11 +43,21 @@ struct Shared {
 
 impl Http {
     /// Makes no request yet.
-    pub fn new(config: Config) -> Self {
-        Self(Arc::new(Shared { config, ..Shared::default() }))
+    pub fn new(mut config: Config) -> Self {
+        let agent = user_agent(config.contact.as_deref());
+        if let Some(registry) = config.endpoints.given(Source::NpmRegistry) {
+            config.npm = Some(NpmRegistry::new(&agent, NpmSettings::new(registry)));
+        }
+        if let Some(mut simple) = config.endpoints.given(Source::PythonIndex) {
+            simple.set_path(&format!("{}/simple", simple.path().trim_end_matches('/')));
+            config.python_index = Some(PythonIndex::new(&agent, simple));
+        }
+        let timeouts = Timeouts { read: config.timeout, total: config.timeout, ..<_>::default() };
+        let (client, lanes, answers) = (Client::new(agent, timeouts), Mutex::default(), 0.into());
+        Self(Arc::new(Shared { config, client, lanes, answers, token_rejected: false.into() }))
     }
 
-    /// The settings that it was made with.
+    /// The settings in use.
     pub fn config(&self) -> &Config {
         &self.0.config
     }
@@ -68,150 +73,136 @@ impl Http {
         self.0.answers.load(Relaxed)
     }
 
-    pub(crate) async fn json<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
-        self.send(request, Response::json).await
+    pub(crate) fn client(&self) -> &Client {
+        &self.0.client
+    }
+
+    /// The address that was given for a service, or else its own.
+    pub(crate) fn address(&self, service: &Service) -> Option<Url> {
+        self.config().endpoints.given(service.source).or_else(|| service.address?.parse().ok())
+    }
+
+    pub(crate) async fn json<T: DeserializeOwned>(
+        &self,
+        service: &Service,
+        request: Request,
+    ) -> Result<T> {
+        self.send(service, request, Response::json).await
     }
 
     /// Sends a request until `read` accepts the answer, or trying again is of no use.
     pub(crate) async fn send<T>(
         &self,
-        request: Request,
+        service: &Service,
+        mut request: Request,
         read: impl Fn(&Response) -> Result<T, Problem>,
     ) -> Result<T> {
         // Calls that fail at once must not keep others, or a deadline, from being polled.
         tokio::task::yield_now().await;
-        self.persist(&request, read).await.map_err(|problem| problem.of(request.service))
-    }
-
-    async fn persist<T>(
-        &self,
-        request: &Request,
-        read: impl Fn(&Response) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
         let config = self.config();
-        let base = self.base(request)?;
-        let url = request.url(&base)?;
-        let lane = self.lane(request);
-        let patience = if config.retry { config.longest_wait } else { Duration::ZERO };
-        let (mut retries, mut refusals) = (0, 0);
-        loop {
-            self.wait_for_turn(&lane, request, &base).await?;
-            let started = Instant::now();
-            let problem = match self.attempt(request, (&base, url.clone())).await {
-                Ok(None) => continue,
-                Ok(Some(response)) => {
-                    if let Some(asked) = slow_down::asked(request.service, &response) {
-                        let wait = match asked {
-                            SlowDown::For(wait) => wait,
-                            SlowDown::Guess(pauses) => config.first_pause * (pauses << refusals),
-                        };
-                        refusals += 1;
-                        if refusals > MAX_REFUSALS {
-                            lane.close(Problem::RateLimited { wait });
-                        }
-                        lane.hold(wait, patience);
-                        continue;
-                    }
-                    if let Some(wait) = slow_down::until_refill(&response) {
-                        lane.hold(wait, patience);
-                    }
-                    match read(&response) {
-                        Ok(value) => {
-                            lane.succeeded();
-                            return Ok(value);
-                        }
-                        Err(problem) => problem,
-                    }
-                }
+        if config.disabled.contains(&service.source) {
+            return Err(service.error(Problem::Disabled));
+        }
+        request.base = request.base.or_else(|| self.address(service));
+        let url = request.url().map_err(|problem| service.error(problem))?;
+        let (lane, refusals) = (self.lane(service, &request), AtomicU32::new(0));
+        let attempt = || async {
+            let problem = match self
+                .answer(service, &request, &url, &lane, &refusals)
+                .await?
+                .and_then(|response| read(&response))
+            {
+                Ok(value) => return Ok(value),
                 Err(problem) => problem,
             };
-            // When nothing at all has answered, a connection that hangs means there is no network.
-            let hung = started.elapsed() >= transport::CONNECT_TIMEOUT;
-            if matches!(problem, Problem::Unreachable(_)) && hung && self.answers() == 0 {
-                lane.close(problem.clone());
-                return Err(problem);
-            }
-            if !(lane.failed(&problem)
-                && config.retry
-                && retries < MAX_RETRIES
-                && may_pass(&problem))
-            {
-                return Err(problem);
-            }
-            sleep(config.first_pause * (1 << retries)).await;
-            retries += 1;
-        }
+            let may_help = lane.failed(&problem) && config.retry && problem.is_transient();
+            Err(Failure { problem, retry_after: may_help.then_some(Duration::ZERO) })
+        };
+        let result = retry(config.first_pause, 2.0, attempt).await;
+        result.inspect(|_| lane.succeeded()).map_err(|problem| service.error(problem))
     }
 
-    /// Gives `None` when GitHub rejected the token, so that the request is repeated without it.
-    async fn attempt(
+    /// The result of the first exchange in which the service does not say "slow down". The outer
+    /// error is for a request that is not to be tried again.
+    async fn answer(
         &self,
+        service: &Service,
         request: &Request,
-        address: (&Url, Url),
-    ) -> Result<Option<Response>, Problem> {
+        url: &Url,
+        lane: &Lane,
+        refusals: &AtomicU32,
+    ) -> Result<Result<Response, Problem>, Failure> {
         let config = self.config();
-        let client = self.0.client.get_or_init(|| transport::client(config.contact.as_deref()));
-        let client = client.as_ref().map_err(Clone::clone)?;
-        let token = config.github_token.as_ref();
-        let token = token.filter(|_| request.service == Source::Github && self.has_token());
-        let credentials = match &request.route {
-            Some((_, own)) => own.as_ref(),
-            None => token.map(|token| &token.0),
-        };
-        let exchange = transport::exchange(client, request, address, credentials);
-        let response = timeout(config.timeout, exchange).await.map_err(|_| Problem::TimedOut)??;
-        self.0.answers.fetch_add(1, Relaxed);
-        if response.status == 401 && token.is_some() {
-            self.0.token_rejected.store(true, Relaxed);
-            return Ok(None);
+        let give_up = |problem| Failure { problem, retry_after: None };
+        let max_wait = if config.retry { config.longest_wait } else { Duration::ZERO };
+        loop {
+            self.wait_for_turn(service, request, url, lane).await.map_err(give_up)?;
+            let (mut request, started) = (request.clone(), Instant::now());
+            let token = config.github_token.as_ref();
+            let token = token.filter(|_| service.source == Source::Github && self.has_token());
+            if let Some(Token(token)) = token {
+                request.credentials = request.base.clone().map(|base| (token.clone(), base));
+            }
+            let response = match self.0.client.send(&request).await {
+                Ok(response) => response,
+                // When nothing at all has answered, a connection that hangs means there is no network.
+                Err(problem @ Problem::Unreachable(_))
+                    if started.elapsed() >= Timeouts::default().connect && self.answers() == 0 =>
+                {
+                    lane.close(problem.clone());
+                    return Err(give_up(problem));
+                }
+                Err(problem) => return Ok(Err(problem)),
+            };
+            self.0.answers.fetch_add(1, Relaxed);
+            if response.status == 401 && token.is_some() {
+                self.0.token_rejected.store(true, Relaxed);
+                continue;
+            }
+            let Some(asked) = (service.slow_down)(&response) else {
+                until_refill(&response).into_iter().for_each(|wait| lane.hold(wait, max_wait));
+                return Ok(Ok(response));
+            };
+            let earlier = refusals.fetch_add(1, Relaxed);
+            let wait = match asked {
+                SlowDown::For(wait) => wait,
+                SlowDown::Guess(pauses) => config.first_pause * (pauses << earlier),
+            };
+            if earlier >= MAX_REFUSALS {
+                lane.close(Problem::RateLimited { wait });
+            }
+            lane.hold(wait, max_wait);
         }
-        Ok(Some(response))
     }
 
     async fn wait_for_turn(
         &self,
-        lane: &Lane,
+        service: &Service,
         request: &Request,
-        base: &Url,
+        url: &Url,
+        lane: &Lane,
     ) -> Result<(), Problem> {
-        let Request { service, quota, .. } = request;
-        let is_github = *service == Source::Github;
-        if is_github && !self.has_token() && matches!(quota.as_str(), "code" | "graphql") {
+        let (config, quota) = (self.config(), request.quota.as_str());
+        if service.source == Source::Github
+            && !self.has_token()
+            && matches!(quota, "code" | "graphql")
+        {
             return Err(Problem::NeedsToken);
         }
-        let known = if is_github { self.has_token() } else { self.config().contact.is_some() };
-        match self.config().paces.get(service) {
+        match config.paces.get(&service.source) {
             Some(pace) => lane.turn(*pace, false).await,
-            None => lane.turn(lane::usual_pace(*service, quota, known), is_loopback(base)).await,
+            None => {
+                lane.turn(service.pace(self, quota), !config.pace_loopback && is_loopback(url))
+                    .await
+            }
         }
     }
 
-    fn base(&self, request: &Request) -> Result<Url, Problem> {
-        if self.config().disabled.contains(&request.service) {
-            return Err(Problem::Disabled);
-        }
-        let routed = request.route.as_ref().map(|(base, _)| base.clone());
-        routed.or_else(|| self.config().endpoints.base(request.service)).ok_or(Problem::NoAddress)
-    }
-
-    fn lane(&self, request: &Request) -> Arc<Lane> {
+    fn lane(&self, service: &Service, request: &Request) -> Arc<Lane> {
         let mut lanes = self.0.lanes.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (request.service, request.quota.clone());
+        let key = (service.source, request.quota.clone());
         lanes.entry(key).or_insert_with(|| Arc::new(Lane::new())).clone()
     }
-}
-
-fn may_pass(problem: &Problem) -> bool {
-    use Problem::*;
-    matches!(
-        problem,
-        Unreachable(_)
-            | Interrupted(_)
-            | TimedOut
-            | Malformed(_)
-            | Incomplete(_)
-            | Status(408 | 500..)
-    )
 }
 
 fn is_loopback(url: &Url) -> bool {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tooltally_census::Source;
+use tooltally_net::registry::{NpmRegistry, NpmSettings};
 use tooltally_signals::{Problem, docker_hub, github, npm_registry, open_vsx, tranco};
 use tooltally_test_support::services::{Reply, Services, TOKEN, html};
 
@@ -67,9 +68,11 @@ async fn each_npm_package_goes_to_its_own_registry_with_its_own_credentials() {
         npm_registry::latest(&census.http(), &id, None).await.unwrap_err().problem,
         Problem::NoAddress
     );
-    census.config.npm_route = Some(std::sync::Arc::new(move |name| {
-        Some((registry.clone(), name.starts_with("@corp/").then(|| "Bearer corp".parse().unwrap())))
-    }));
+    let place = registry.as_str().replace("http:", "");
+    let npmrc = format!("@corp:registry={registry}\n{place}:_authToken=corp");
+    let default = registry.as_str().replace("127.0.0.1", "localhost").parse().unwrap();
+    census.config.npm =
+        Some(NpmRegistry::new("test", NpmSettings::new(default).with_npmrc(&npmrc)));
     npm_registry::latest(&census.http(), &id, None).await.unwrap();
     npm_registry::search(&census.http(), &["a"], 0).await.unwrap();
     let sent = census
@@ -163,4 +166,16 @@ fn a_collection_can_be_spawned() {
         options.budget,
     ));
     assert_eq!(http.answers(), 0, "nothing is asked until it is polled");
+}
+
+#[tokio::test]
+async fn an_endpoint_on_loopback_is_paced_when_that_is_asked_for() {
+    let mut census = Census::new().await;
+    census.config.paces.clear();
+    census.config.pace_loopback = true;
+    let (http, started) = (census.http(), Instant::now());
+    for _ in 0..2 {
+        tranco::ranks(&http, "acme.dev").await.unwrap();
+    }
+    assert!(started.elapsed() >= Duration::from_millis(1100));
 }

@@ -191,7 +191,7 @@ impl Figures {
         let sum = lasts().map(|point| point.value).reduce(u64::saturating_add);
         from.day = lasts().map(|point| point.day).min();
         from.estimate = lasts().any(|point| point.estimate);
-        if is_running_total(signal) && !from.estimate {
+        if signal.is_running_total() && !from.estimate {
             let counter = counter(readings, signal);
             let delta = |days| counter.change(days).ok().map(|change| change.delta());
             (from.change_7d, from.change_30d) = (delta(7), delta(30));
@@ -237,20 +237,6 @@ impl Figures {
             self.set(Derived::MergeRate, day, rate.ok_or("it opened no pull requests".into()));
         }
     }
-}
-
-fn is_running_total(signal: Signal) -> bool {
-    use Signal::*;
-    matches!(
-        signal,
-        Stars
-            | Forks
-            | VscodeInstalls
-            | OpenvsxDownloads
-            | JetbrainsDownloads
-            | DockerPulls
-            | AppstoreRatings
-    )
 }
 
 fn counter(readings: &Readings, signal: Signal) -> Counter {

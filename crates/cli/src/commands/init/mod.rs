@@ -7,8 +7,9 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tooltally_pipeline::settings;
 
-use crate::{Answer, census_dir::CensusDir, output, settings};
+use crate::{answer::Answer, flags::CensusDir, output};
 
 const WORKFLOW: &str = include_str!("workflow.yml");
 const STORE_SCRIPT: &str = include_str!("store.sh");
@@ -36,9 +37,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    args.dir.create()?;
+    args.dir.folder().create()?;
     // The settings will hold arguments and addresses, which may be secret.
-    write_new(&args.dir.settings_file(), settings::STARTER, 0o600)?;
+    write_new(&args.dir.folder().settings_file(), settings::STARTER, 0o600)?;
     write_new(&args.dir.dir.join(".gitignore"), IGNORED, 0o666)?;
     if !args.no_workflow {
         let (dir, here) = (args.dir.dir.canonicalize()?, Path::new(".").canonicalize()?);

@@ -1,11 +1,9 @@
 //! Probe results for programs.
 
 use serde::Serialize;
+use tooltally_audit::{Action, RuleMatch, Subject};
 use tooltally_census::{Observation, Reason};
 use tooltally_scoring::tokens::{Band, ContextCost, VOCABULARY};
-
-use crate::changes::RuleMatch;
-use crate::probing::{Plan, Subject};
 
 #[derive(Serialize)]
 struct Identity<'a> {
@@ -47,8 +45,8 @@ pub struct Planned<'a> {
 
 impl<'a> Planned<'a> {
     pub fn of(subject: &'a Subject) -> Self {
-        let (reason, detail) = match &subject.plan {
-            Plan::Settled(seen) => (Some(seen.reason), seen.detail.as_deref()),
+        let (reason, detail) = match &subject.action {
+            Action::Settled(seen) => (Some(seen.reason), seen.detail.as_deref()),
             _ => (None, None),
         };
         Self { identity: Identity::of(subject), version: subject.version(), reason, detail }

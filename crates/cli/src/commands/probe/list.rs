@@ -3,15 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use bytesize::ByteSize;
+use tooltally_audit::input;
 use tooltally_census::Target;
-
-use crate::input;
 
 /// Blank lines and `#` comments are passed over.
 pub fn read(path: &Path) -> Result<Vec<Target>> {
-    let (name, text) =
-        (input::name(path), input::text(path, ByteSize::mib(64))?.replace("\r\n", "\n"));
+    let (name, text) = (input::name(path), input::text(path, 64 << 20)?.replace("\r\n", "\n"));
     let mut targets = Vec::new();
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
         let line = line.split(" #").next().unwrap_or_default();

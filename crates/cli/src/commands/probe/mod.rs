@@ -11,15 +11,15 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use futures_util::StreamExt;
 use tokio::task::spawn_blocking;
-use tooltally_census::{Observation, Outcome, Target};
+use tooltally_audit::{Project, Subject};
+use tooltally_census::{Hint, Observation, Outcome, Target};
 use tooltally_mcp_probe::Prober;
 use tooltally_scoring::tokens::{self, ContextCost};
 
 use self::in_order::InOrder;
 use self::table::Table;
-use crate::configs::{self, Loaded, Selection};
-use crate::probing::{self, Flags, Subject, is_not_for_probing};
-use crate::{Answer, output};
+use crate::flags::{self, Configs, Probing};
+use crate::{answer::Answer, hints, output, runtime::block_on_this_thread};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -49,9 +49,9 @@ pub struct Args {
     #[arg(last = true)]
     command: Vec<String>,
     #[command(flatten)]
-    selection: Selection,
+    configs: Configs,
     #[command(flatten)]
-    flags: Flags,
+    flags: Probing,
 }
 
 /// Not a parser of clap's, whose message would quote the text with its secrets.
@@ -69,29 +69,25 @@ pub fn run(args: Args) -> Result<Answer> {
     let typed = args.targets.iter().map(|text| target(text)).collect::<Result<Vec<_>>>()?;
     let mut subjects: Vec<_> = typed.into_iter().chain(listed).map(Subject::from).collect();
     if !args.command.is_empty() {
-        subjects.push(configs::of_command(&args.command)?);
+        subjects.push(Subject::of_command(&args.command)?);
     }
-    let reads_configs = subjects.is_empty() || !args.selection.config.is_empty();
-    let loaded = if reads_configs { args.selection.load()? } else { Loaded::default() };
-    subjects.extend(loaded.subjects);
-    args.selection.apply(&mut subjects, &[])?;
+    let reads_configs = subjects.is_empty() || !args.configs.config.is_empty();
+    let mut project =
+        if reads_configs { args.configs.read()? } else { Project::new(args.configs.selection()) };
+    project.subjects.splice(..0, subjects);
+    project.select(&[])?;
+    let subjects = &project.subjects;
     if args.dry_run {
-        match args.json {
-            true => {
-                subjects.iter().try_for_each(|subject| output::json(&json::Planned::of(subject)))?
-            }
-            false => table::print_planned(&subjects)?,
+        if args.json {
+            subjects.iter().try_for_each(|subject| output::json(&json::Planned::of(subject)))?;
+        } else {
+            table::print_planned(subjects)?;
         }
         return Ok(Answer::Yes);
     }
     ensure!(!subjects.is_empty(), "there is nothing to probe");
-    let mut private = loaded.private;
-    let has_read_the_project = reads_configs && args.selection.config.is_empty();
-    if !has_read_the_project {
-        private.extend(configs::project_env_files());
-    }
-    let prober = args.flags.prober(private)?;
-    super::block_on_this_thread(probe_all(&prober, &subjects, args.json, args.tokens || !args.json))
+    let prober = project.prober(args.flags.options()?);
+    block_on_this_thread(probe_all(&prober, subjects, args.json, args.tokens || !args.json))
 }
 
 async fn probe_all(
@@ -114,15 +110,17 @@ async fn probe_all(
         };
         (position, seen, cost)
     };
-    let mut results = probing::probe_all(prober, subjects)
+    let mut results = tooltally_audit::probe_all(prober, subjects, flags::progress())
         .map(with_cost)
         .buffer_unordered(prober.requests_in_flight());
     let (mut all_worked, mut lines, mut table) = (true, InOrder::default(), Table::new(subjects));
     while let Some((position, mut seen, cost)) = results.next().await {
         let subject = &subjects[position];
         all_worked &= seen.outcome() == Outcome::Worked
-            || subject.entry.is_some() && is_not_for_probing(&seen);
+            || subject.entry.is_some() && seen.reason.is_not_for_probing();
         seen.conditions.args.iter_mut().for_each(|arg| *arg = subject.secrets.mask(arg));
+        let entry = subject.entry.as_ref().map(|entry| entry.name.as_str());
+        seen.hint = seen.hint.map(|hint| Hint::Text(hints::worded(&hint, entry)));
         if json {
             let line = json::Probed::new(subject, &seen, with_tokens.then_some(cost.as_ref()));
             lines.add(position, output::json_line(&line)?).try_for_each(output::prepared)?;

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use tooltally_audit::{RuleMatch, Subject};
 use tooltally_census::{Observation, ToolSet, text::one_line};
+use tooltally_core::text::counted;
 use tooltally_scoring::rules::Severity;
 use tooltally_scoring::tokens::{Band, ContextCost, VOCABULARY};
 
-use crate::changes::RuleMatch;
-use crate::output::{self, counted};
-use crate::probing::Subject;
+use crate::output;
 
 const COSTLIEST: usize = 5;
 
@@ -87,7 +87,7 @@ impl Overview {
         let (shown, low): (Vec<_>, Vec<_>) =
             self.matches.iter().partition(|(_, found)| is_shown(found));
         let shown =
-            shown.into_iter().map(|(server, RuleMatch { tool, rule, severity, excerpt })| {
+            shown.into_iter().map(|(server, RuleMatch { tool, rule, severity, excerpt, .. })| {
                 format!("{server}: {tool}: {rule} ({severity}): {excerpt}")
             });
         let low = (!low.is_empty())

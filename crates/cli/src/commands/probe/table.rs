@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use tooltally_audit::{Action, Subject};
 use tooltally_census::{Observation, Outcome, Reason, text::one_line};
 use tooltally_mcp_probe::Request;
 use tooltally_scoring::tokens::{ContextCost, VOCABULARY};
 
 use super::overview::Overview;
-use crate::output;
-use crate::probing::{Plan, Subject, trouble};
+use crate::{hints::trouble, output};
 
 const DESCRIPTION_CHARS: usize = 70;
 const SHOWN_WARNINGS: usize = 3;
@@ -36,12 +36,14 @@ fn or_dash(value: Option<impl ToString>) -> String {
 pub fn print_planned(subjects: &[Subject]) -> Result<()> {
     let unnamed = usize::from(subjects.iter().all(|subject| subject.entry.is_none()));
     let row = |subject: &Subject| {
-        let plan = match &subject.plan {
-            Plan::Probe(Request::Package { .. }) => "install and start",
-            Plan::Probe(Request::Remote(_)) => "connect",
-            Plan::Probe(Request::Command { .. }) => "start",
-            Plan::Settled(seen) if seen.reason == Reason::Disabled => "none: it is switched off",
-            Plan::Settled(seen) => &format!("none: {}", seen.detail.as_deref().unwrap_or_default()),
+        let plan = match &subject.action {
+            Action::Probe(Request::Package { .. }) => "install and start",
+            Action::Probe(Request::Remote(_)) => "connect",
+            Action::Probe(Request::Command { .. }) => "start",
+            Action::Settled(seen) if seen.reason == Reason::Disabled => "none: it is switched off",
+            Action::Settled(seen) => {
+                &format!("none: {}", seen.detail.as_deref().unwrap_or_default())
+            }
         };
         [subject.name(), subject.what(), &or_dash(subject.version()), plan].map(str::to_owned)
             [unnamed..]
@@ -142,7 +144,8 @@ impl Table {
 
 /// Why a server did not work, what to do about it, and what else went wrong.
 fn notes(subject: &Subject, seen: &Observation) -> Vec<String> {
-    let mut notes = if seen.outcome() == Outcome::Worked { Vec::new() } else { trouble(seen) };
+    let mut notes =
+        if seen.outcome() == Outcome::Worked { Vec::new() } else { trouble(seen, None) };
     let mut note =
         |label: &str, text: &str| notes.push(format!("{label}: {}", one_line(text, 400)));
     let has_placeholders = subject.entry.as_ref().is_some_and(|entry| entry.has_placeholders());

@@ -5,17 +5,18 @@ mod print;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use tooltally_audit::input;
+use tooltally_core::text::nearest;
+use tooltally_pipeline::settings::from_toml;
 use tooltally_scoring::table::Table;
 use tooltally_scoring::{Formula, Weights};
 
-use crate::settings::{explain, nearest};
-use crate::{Answer, input, output};
+use crate::{answer::Answer, output};
 use print::Format;
 
-const MAX_TABLE: ByteSize = ByteSize::gib(2);
-const MAX_WEIGHTS: ByteSize = ByteSize::mib(1);
+const MAX_TABLE: u64 = 2 << 30;
+const MAX_WEIGHTS: u64 = 1 << 20;
 /// How alike two names must be for one to look like a slip. Tables have many other columns.
 const SLIP: f64 = 0.88;
 
@@ -92,11 +93,7 @@ pub fn run(args: Args) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-fn with_text<T>(
-    path: &Path,
-    limit: ByteSize,
-    read: impl FnOnce(&str, &str) -> Result<T>,
-) -> Result<T> {
+fn with_text<T>(path: &Path, limit: u64, read: impl FnOnce(&str, &str) -> Result<T>) -> Result<T> {
     let (name, bytes) = (input::name(path), input::read(path, limit)?);
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_malformed, "{name} is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\"");
@@ -110,7 +107,7 @@ fn read_weights(path: &Path) -> Result<Weights> {
         let weights: Weights = if text.trim_start().starts_with('{') {
             serde_json::from_str(text).map_err(|error| anyhow!("{name}: {error}"))?
         } else {
-            toml::from_str(text).map_err(|error| anyhow!(explain(name, text, &error)))?
+            from_toml(name, text)?
         };
         weights.check().with_context(|| format!("{name} cannot be used"))?;
         Ok(weights)

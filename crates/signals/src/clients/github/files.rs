@@ -2,9 +2,9 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
+use tooltally_net::{Request, Response};
 
-use super::{about, graphql::Query};
-use crate::http::{Request, Response};
+use super::{SERVICE, about, graphql::Query};
 use crate::{FetchError, Fetched, Http, Problem, RepositoryId};
 
 /// The most files that one call of [`readmes`] or [`blobs`] should ask for.
@@ -127,11 +127,11 @@ pub async fn skill_files(
             truncated: body.truncated,
         }))
     };
-    http.send(request.unless_unchanged(etag), |response| response.fetched(read)).await
+    http.send(&SERVICE, request.unless_unchanged(etag), |response| response.fetched(read)).await
 }
 
 async fn decoded(http: &Http, request: Request) -> Result<Option<String>, FetchError> {
-    http.send(request, |response| {
+    http.send(&SERVICE, request, |response| {
         let Some(Encoded { content }) = response.json_if_found()? else { return Ok(None) };
         let bytes = BASE64_STANDARD.decode(content.replace('\n', ""));
         let bytes = bytes.map_err(|_| Problem::shape("a file that is not base64"))?;

@@ -6,8 +6,9 @@ use std::fmt::Write;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
-use crate::error::{Problem, Result};
-use crate::{Http, RepositoryId, Source};
+use super::SERVICE;
+use crate::{Http, RepositoryId};
+use crate::{Problem, error::Result};
 
 const ANSWER_LIMIT: usize = 64 << 20;
 
@@ -67,7 +68,7 @@ impl Query {
         let body = json!({"query": query, "variables": self.variables}).to_string();
         let request = super::request(["graphql"]).quota("graphql").limit(ANSWER_LIMIT);
         let is_batch = self.on_github.len() > 1;
-        let answer = http.send(request.post("application/json", body), |response| {
+        let answer = http.send(&SERVICE, request.post("application/json", body), |response| {
             if is_batch && matches!(response.status, 502 | 504) {
                 return Err(Problem::Batch(format!("HTTP {}", response.status)));
             }
@@ -87,9 +88,9 @@ impl Query {
                 fault.kind.as_deref() == Some("NOT_FOUND") && fault.path == [alias.as_str()]
             };
             match data.remove(&alias).flatten() {
-                _ if !on_github => Err(Problem::BadName.of(Source::Github)),
+                _ if !on_github => Err(SERVICE.error(Problem::BadName)),
                 None if !errors.iter().any(is_missing) => {
-                    Err(Problem::Incomplete("it left a repository out").of(Source::Github))
+                    Err(SERVICE.error(Problem::Incomplete("it left a repository out")))
                 }
                 found => Ok(found),
             }

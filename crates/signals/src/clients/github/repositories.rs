@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::Deserialize;
 use tooltally_core::{Release, RepositoryFacts, utc_day};
+use tooltally_net::Response;
 
-use super::{about, graphql::Query};
-use crate::http::Response;
+use super::{SERVICE, about, graphql::Query};
 use crate::{Daily, Days, FetchError, Fetched, Http, RepositoryId};
 
 /// The most repositories that one call of [`repositories`] should ask about.
@@ -148,7 +148,8 @@ pub async fn repositories(
 
 /// One repository, with or without a token.
 pub async fn repository(http: &Http, id: &RepositoryId) -> Result<Option<Repository>, FetchError> {
-    let found: Option<RestNode> = http.send(about(id, &[]), Response::json_if_found).await?;
+    let found: Option<RestNode> =
+        http.send(&SERVICE, about(id, &[]), Response::json_if_found).await?;
     Ok(found.and_then(|found| {
         let (watchers, open_issues) = (found.subscribers_count, found.open_issues_count);
         Some(Repository { watchers, open_issues, ..found.node.public(id)? })
@@ -166,7 +167,7 @@ pub async fn releases(
         let all: Option<Vec<ReleaseNode>> = response.json_if_found()?;
         Ok(all.map(|all| all.into_iter().filter_map(ReleaseNode::stable).collect()))
     };
-    http.send(request.unless_unchanged(etag), |response| response.fetched(read)).await
+    http.send(&SERVICE, request.unless_unchanged(etag), |response| response.fetched(read)).await
 }
 
 /// The stars gained on each of those `days` that are in the last 30 weeks. They need not add up to
@@ -177,7 +178,7 @@ pub async fn star_history(
     days: &Days,
 ) -> Result<Option<Daily>, FetchError> {
     let request = about(id, &["stargazers", "history"]).query("per_page", 30).query("page", 1);
-    let weeks: Option<Vec<Week>> = http.send(request, Response::json_if_found).await?;
+    let weeks: Option<Vec<Week>> = http.send(&SERVICE, request, Response::json_if_found).await?;
     let mut gained = BTreeMap::new();
     for week in weeks.iter().flatten() {
         // Noon is on that Sunday in whichever zone the week began.

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned, de::IgnoredAny};
 use serde_json::Value;
 use tooltally_core::{Listing, ListingSource, ListingStatus};
+use tooltally_net::Request;
 
-use crate::http::Request;
+use super::SERVICE;
 use crate::{Days, FetchError, Http, Problem, RepositoryId};
 
 /// No search reaches more results than this, and code search estimates larger totals.
@@ -228,7 +229,7 @@ async fn paged<I: DeserializeOwned, T>(
 }
 
 async fn search<T: DeserializeOwned>(http: &Http, request: Request) -> Result<Body<T>, FetchError> {
-    http.send(request.page_of_records(), |response| match response.json::<Body<T>>()? {
+    http.send(&SERVICE, request.page_of_records(), |response| match response.json::<Body<T>>()? {
         Body { incomplete_results: true, .. } => Err(Problem::Incomplete("its search timed out")),
         body => Ok(body),
     })

@@ -1,0 +1,155 @@
+//! The servers in a project's config files, and probing them. A file may be a stranger's.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use futures_util::{Stream, StreamExt, stream};
+use tooltally_core::{Observation, Outcome, Secrets, text::nearest};
+use tooltally_mcp_probe::{Prober, ProberOptions};
+
+use crate::config_files;
+use crate::error::{Error, NameList, Result};
+use crate::subject::{Subject, env_files};
+
+/// Which servers to probe, and what to trust them with. The default is all that the config files in
+/// the current folder name, confined, and with placeholders for their credentials.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Config files to read instead.
+    pub configs: Vec<PathBuf>,
+    /// If any, only the entries with these names.
+    pub only: Vec<String>,
+    /// Entries to leave out.
+    pub except: Vec<String>,
+    /// Whether to pass entries their credentials and the variables that they refer to.
+    pub with_credentials: bool,
+    /// Entries to run unconfined, with the user's rights and environment.
+    pub trust: Vec<String>,
+}
+
+impl Selection {
+    pub(crate) fn includes(&self, name: &str) -> bool {
+        let is_in = |names: &[String]| names.iter().any(|listed| listed == name);
+        (self.only.is_empty() || is_in(&self.only)) && !is_in(&self.except)
+    }
+}
+
+/// Something that a user may want to hear of while an audit runs.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A config file has this oddity, which cost no entry.
+    ConfigWarning(&'a Path, &'a str),
+    /// A config file was read, and has this many entries.
+    ConfigRead(&'a Path, usize),
+    /// This many servers are about to be probed.
+    Probing(usize),
+    /// The server with this name was probed.
+    Probed(&'a str, Outcome),
+}
+
+/// Servers that are ready to probe.
+pub struct Project {
+    /// The servers, in the order of their files.
+    pub subjects: Vec<Subject>,
+    pub(crate) selection: Selection,
+    /// Files with credentials, which no confined server may read.
+    private: Vec<PathBuf>,
+}
+
+impl Project {
+    /// A project with no servers yet.
+    pub fn new(selection: Selection) -> Self {
+        Self { subjects: Vec::new(), selection, private: Vec::new() }
+    }
+
+    /// Reads the config files of a selection. It starts nothing.
+    pub fn read(selection: Selection, mut on_event: impl FnMut(Event<'_>)) -> Result<Self> {
+        let files = config_files::named_or_found(&selection.configs)?;
+        let mut project = Self::new(selection);
+        let (mut entries, mut names) = (Vec::new(), HashSet::new());
+        for file in files {
+            let (as_written, real) = (file.parse(false)?, file.parse(true)?);
+            as_written
+                .warnings
+                .iter()
+                .for_each(|text| on_event(Event::ConfigWarning(&file.path, text)));
+            on_event(Event::ConfigRead(&file.path, as_written.entries.len()));
+            project.private.push(file.path.clone());
+            let from_earlier_files = entries.len();
+            for (mut written, real) in as_written.entries.into_iter().zip(real.entries) {
+                let servers = real.server.iter();
+                project
+                    .private
+                    .extend(servers.flat_map(|server| env_files(server, &file.workspace)));
+                // Projects often repeat one server for each client.
+                if entries[..from_earlier_files].contains(&written) {
+                    continue;
+                }
+                entries.push(written.clone());
+                if !names.insert(written.name.clone()) {
+                    written.name = format!("{} ({})", written.name, file.path.display());
+                }
+                let credentials = project.selection.with_credentials;
+                project.subjects.push(Subject::of_entry(
+                    &file.workspace,
+                    written,
+                    real,
+                    credentials,
+                ));
+            }
+        }
+        Ok(project)
+    }
+
+    /// Applies the selection's lists of names, which may also name one of `others`.
+    /// [`Self::lock`] and [`Self::check`] do this themselves.
+    pub fn select(&mut self, others: &[&str]) -> Result<()> {
+        let Self { subjects, selection, .. } = self;
+        let known = || subjects.iter().map(Subject::name).chain(others.iter().copied());
+        let Selection { only, except, trust, .. } = &*selection;
+        for (list, names) in
+            [(NameList::Only, only), (NameList::Except, except), (NameList::Trust, trust)]
+        {
+            if let Some(unknown) = names.iter().find(|name| known().all(|known| known != *name)) {
+                let nearest = nearest(unknown, known()).map(str::to_owned);
+                return Err(Error::UnknownName {
+                    list,
+                    name: Secrets::mask_typed(unknown),
+                    nearest,
+                });
+            }
+        }
+        subjects.retain(|subject| selection.includes(subject.name()));
+        let trusted =
+            subjects.iter_mut().filter(|subject| trust.iter().any(|name| name == subject.name()));
+        trusted.for_each(Subject::trust);
+        Ok(())
+    }
+
+    /// A prober whose servers cannot read the config files, or the env files that those name. The
+    /// same holds for the current folder's config files, whatever is being probed.
+    pub fn prober(&self, mut options: ProberOptions) -> Prober {
+        options.hidden.extend_from_slice(&self.private);
+        for file in config_files::named_or_found(&[]).unwrap_or_default() {
+            let entries = file.parse(true).into_iter().flat_map(|config| config.entries);
+            let servers = entries.flat_map(|entry| entry.server);
+            options.hidden.extend(servers.flat_map(|server| env_files(&server, &file.workspace)));
+        }
+        Prober::new(options)
+    }
+}
+
+/// Probes the subjects side by side. Each result comes with its subject's position.
+pub fn probe_all(
+    prober: &Prober,
+    subjects: &[Subject],
+    mut on_event: impl FnMut(Event<'_>),
+) -> impl Stream<Item = (usize, Observation)> {
+    on_event(Event::Probing(subjects.len()));
+    let probe =
+        move |position: usize| async move { (position, subjects[position].probe(prober).await) };
+    let results = stream::iter(0..subjects.len()).map(probe);
+    let results = results.buffer_unordered(prober.requests_in_flight());
+    results.inspect(move |(at, seen)| on_event(Event::Probed(subjects[*at].name(), seen.outcome())))
+}

@@ -1,0 +1,75 @@
+//! `tooltally lock`
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use tooltally_audit::text::{counted, one_line};
+use tooltally_audit::{LockFile, RuleMatch, ServerLock};
+use tooltally_scoring::rules::Severity;
+
+use crate::flags::{self, Locking};
+use crate::{answer::Answer, hints, output, runtime::block_on_this_thread};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tooltally lock
+  tooltally lock --config .vscode/mcp.json --only github --with-credentials
+
+Exits with 2 when a server could not be listed; its old entry is kept.")]
+pub struct Args {
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    locking: Locking,
+}
+
+pub fn run(Args { json, locking: Locking { lockfile, configs, probing } }: Args) -> Result<Answer> {
+    let mut pins = LockFile::open(&lockfile)?.unwrap_or_default();
+    let project = configs.read()?;
+    ensure!(!project.subjects.is_empty(), "there is nothing to lock");
+    let lock = project.lock(&mut pins, probing.options()?, flags::progress());
+    let report = block_on_this_thread(async { Ok(lock.await?) })?;
+    report.iter().for_each(warn);
+    pins.save(&lockfile)?;
+
+    let mut rows = Vec::new();
+    for ServerLock { name, server, result, .. } in &report {
+        let (pin, result) = (pins.servers.get(name), result.to_string());
+        let (version, tools) =
+            (pin.and_then(|pin| pin.version.clone()), pin.map(|pin| pin.tools.len()));
+        if json {
+            output::json(&json!({
+                "name": name, "server": server, "version": version, "tool_count": tools, "result": result,
+            }))?;
+        }
+        let cells = [
+            Some(name.clone()),
+            server.clone(),
+            version,
+            tools.map(|count| count.to_string()),
+            Some(result),
+        ];
+        rows.push(cells.map(|cell| cell.unwrap_or_else(|| "-".into())).into());
+    }
+    if !json {
+        output::table(&["NAME", "SERVER", "VERSION", ">TOOLS", "RESULT"], rows)?;
+    }
+    let pinned = counted(pins.servers.len(), "server");
+    output::note(format_args!("{} pins {pinned}", lockfile.display()));
+    let failed = report.iter().filter(|server| server.has_failed()).count();
+    ensure!(failed == 0, "could not list {}", counted(failed, "server"));
+    Ok(Answer::Yes)
+}
+
+fn warn(ServerLock { name, new_text_rules, unlisted, .. }: &ServerLock) {
+    for RuleMatch { tool, rule, severity, excerpt, .. } in new_text_rules {
+        if *severity > Severity::Low {
+            let text =
+                format!("{name}: {tool} matches the text rule {rule} ({severity}): {excerpt}");
+            output::warning(one_line(&text, 500));
+        }
+    }
+    if let Some(seen) = unlisted {
+        output::warning(format_args!("{name}: {}", hints::trouble(seen, Some(name)).join("\n  ")));
+    }
+}

@@ -1,0 +1,75 @@
+//! The flags of the commands that read clients' config files.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tooltally_audit::{Event, Project, Selection, text::counted};
+
+use super::probing::Probing;
+use crate::output::{self, Progress};
+
+/// Which servers to probe, and what to trust them with.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Config files")]
+pub struct Configs {
+    /// An MCP client's config file [default: those in this project]
+    #[arg(long, value_name = "FILE")]
+    pub config: Vec<PathBuf>,
+    /// Only this entry
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Leave out this entry
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    except: Vec<String>,
+    /// Pass entries their credentials and the variables they refer to, instead of placeholders
+    #[arg(long)]
+    with_credentials: bool,
+    /// Run this entry unconfined, with your rights and environment
+    #[arg(long, value_name = "NAME")]
+    trust: Vec<String>,
+}
+
+impl Configs {
+    pub fn selection(&self) -> Selection {
+        let Self { config, only, except, with_credentials, trust } = self.clone();
+        Selection { configs: config, only, except, with_credentials, trust }
+    }
+
+    pub fn read(&self) -> Result<Project> {
+        let tell =
+            |event: Event<'_>| match event {
+                Event::ConfigWarning(file, text) => {
+                    output::warning(format_args!("{}: {text}", file.display()))
+                }
+                Event::ConfigRead(file, 0) => {
+                    output::note(format_args!("{} has no servers", file.display()))
+                }
+                Event::ConfigRead(file, count) if self.config.is_empty() => output::note(
+                    format_args!("read {}, with {}", file.display(), counted(count, "server")),
+                ),
+                _ => {}
+            };
+        Ok(Project::read(self.selection(), tell)?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Locking {
+    /// The lock file
+    #[arg(long, value_name = "FILE", default_value = "tooltally.lock")]
+    pub lockfile: PathBuf,
+    #[command(flatten)]
+    pub configs: Configs,
+    #[command(flatten)]
+    pub probing: Probing,
+}
+
+/// Shows how far probing has come, until it is dropped.
+pub fn progress() -> impl FnMut(Event<'_>) {
+    let mut bar = None;
+    move |event| match (event, &bar) {
+        (Event::Probing(total), _) => bar = Some(Progress::on_a_terminal("probing", total)),
+        (Event::Probed(name, outcome), Some(bar)) => bar.step(format_args!("{name} {outcome}")),
+        _ => {}
+    }
+}
