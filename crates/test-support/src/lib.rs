@@ -4,12 +4,14 @@
 mod corpus;
 mod loopback;
 pub mod npm_registry;
+pub mod probing;
 mod project;
 pub mod python_index;
 pub mod real;
 pub mod remotes;
 pub mod secrets;
 pub mod services;
+pub mod source;
 
 pub use corpus::corpus;
 pub use loopback::serve;

@@ -109,3 +109,19 @@ fn doctor_says_what_is_missing_and_shows_no_secret() {
         sick.iter().filter(|row| row["state"] == "problem").map(|row| &row["check"]).collect();
     assert_eq!(problems, ["node", "npm", "settings"]);
 }
+
+#[test]
+fn a_name_that_could_be_a_path_or_flag_reaches_no_installer() {
+    let (registry, project) = with_packages(&[]);
+    for target in [
+        "npm:../x",
+        "npm:--flag",
+        "npm:https://a.example/x.tgz",
+        "npm:a@file:..",
+        "pypi:a b",
+        "pypi:-e",
+    ] {
+        project.run(&["probe", target]).expect_code(2);
+    }
+    assert_eq!(registry.requests(), [""; 0]);
+}

@@ -41,18 +41,18 @@ fn zeros(mebibytes: u64) -> Vec<u8> {
 }
 
 /// Reads a tarball between two good packages, and returns its line.
-fn read_between_others(tarball: Vec<u8>, rehash: bool, code: i32) -> Value {
+fn read_between_others(tarball: Vec<u8>, rehash: bool) -> Value {
     let setup = Setup::new();
     setup.publish("good", [GOOD]).publish("bad", [GOOD]);
     setup.registry.replace_tarball("bad", "1.0.0", tarball, rehash);
-    let mut rows = setup.read(&["good", "bad", "good"]).expect_code(code).rows();
+    let mut rows = setup.read(&["good", "bad", "good"]).rows();
     assert_eq!([names(&rows[0]), names(&rows[2])], [["hello"], ["hello"]]);
     rows.remove(1)
 }
 
 fn refusal(tarball: Vec<u8>) -> String {
-    let row = read_between_others(tarball, true, 1);
-    assert_eq!((&row["tools"], &row["version"]), (&json!(null), &json!("1.0.0")));
+    let row = read_between_others(tarball, true);
+    assert_eq!(row["is_the_packages_fault"], true);
     row["error"].as_str().unwrap().to_owned()
 }
 
@@ -62,9 +62,9 @@ fn read_files<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Value 
 
 #[test]
 fn a_wrong_hash_is_refused() {
-    let row = read_between_others(gzip(&file("package/index.js", GOOD.1)), false, 1);
+    let row = read_between_others(gzip(&file("package/index.js", GOOD.1)), false);
     assert_eq!(row["error"], "the download does not match its published hash");
-    assert_eq!(row["tools"], json!(null));
+    assert_eq!(row["is_the_packages_fault"], true);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn links_climbing_paths_and_huge_files_are_passed_over() {
         header("package/huge.js", EntryType::Regular, MAX_FILE_BYTES + (1 << 20)),
     ];
     let tarball = [gzip(&entries.concat()), zeros((MAX_FILE_BYTES >> 20) + 1)].concat();
-    let row = read_between_others(tarball, true, 0);
+    let row = read_between_others(tarball, true);
     assert_eq!((names(&row), &row["incomplete"]), (vec!["hello"], &json!(true)));
     assert_eq!(
         row["warnings"],

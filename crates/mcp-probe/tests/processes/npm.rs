@@ -159,22 +159,6 @@ fn scripts_do_not_run_for_a_server_that_works_without_them() {
 }
 
 #[test]
-fn a_name_that_could_be_a_path_or_flag_reaches_no_installer() {
-    let (registry, project) = with_packages(&[]);
-    for target in [
-        "npm:../x",
-        "npm:--flag",
-        "npm:https://a.example/x.tgz",
-        "npm:a@file:..",
-        "pypi:a b",
-        "pypi:-e",
-    ] {
-        project.run(&["probe", target]).expect_code(2);
-    }
-    assert_eq!(registry.requests(), [""; 0]);
-}
-
-#[test]
 fn a_bun_with_the_wrong_hash_is_not_run() {
     let platforms = ["linux-x64-baseline", "linux-aarch64", "darwin-aarch64", "darwin-x64"];
     let buns = platforms.map(|name| {

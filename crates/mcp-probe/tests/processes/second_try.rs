@@ -160,12 +160,7 @@ fn each_kind_of_failure_is_told_apart() {
     }
     project.write("main.cjs", "setInterval(() => {}, 1e3)");
     let silent = |flags: &[&str]| {
-        project
-            .run(
-                &[&["probe", "--json", "--timeout", "1"], flags, &["--", "node", "main.cjs"]]
-                    .concat(),
-            )
-            .row()
+        probe(&project, &[flags, &["--timeout", "1", "--", "node", "main.cjs"]].concat())
     };
     assert_reason(&silent(&[]), "silent_offline");
     assert_reason(&silent(&["--network"]), "silent");

@@ -29,8 +29,7 @@ fn a_pinned_version_that_is_cached_needs_no_network() {
     let (registry, project) = with_packages(&[server("tides")]);
     assert_reason(&probe(&project, &["npm:tides"]), "listed");
     let asked = registry.requests().len();
-    let next_year = project.env("TOOLTALLY_NOW", "2099-01-01T00:00:00Z");
-    assert_reason(&probe(&next_year, &["npm:tides@1.0.0"]), "listed");
+    assert_reason(&probe(&project, &["npm:tides@1.0.0", "--today", "2099-01-01"]), "listed");
     assert_eq!(registry.requests().len(), asked);
 }
 
@@ -41,12 +40,11 @@ fn the_latest_version_gets_each_days_dependencies() {
         Package::script("tides", "1.0.0", &listing("", "[require('dep/package.json').version]"));
     let (registry, project) =
         with_packages(&[dependency("1.0.0"), tides.with("dependencies", json!({"dep": "^1"}))]);
-    let project = project.env("TOOLTALLY_NOW", "2027-01-01T03:00:00Z");
-    assert_eq!(tool_names(&probe(&project, &["npm:tides"])), ["1.0.0"]);
+    let on = |day| probe(&project, &["npm:tides", "--today", day]);
+    assert_eq!(tool_names(&on("2027-01-01")), ["1.0.0"]);
     registry.publish(&dependency("1.1.0"));
-    assert_eq!(tool_names(&probe(&project, &["npm:tides"])), ["1.0.0"]);
-    let project = project.env("TOOLTALLY_NOW", "2027-01-02T03:00:00Z");
-    assert_eq!(tool_names(&probe(&project, &["npm:tides"])), ["1.1.0"]);
+    assert_eq!(tool_names(&on("2027-01-01")), ["1.0.0"]);
+    assert_eq!(tool_names(&on("2027-01-02")), ["1.1.0"]);
     assert_eq!(installs(&project), 1);
 }
 
@@ -61,10 +59,14 @@ fn other_bytes_under_the_same_version_are_noticed() {
 #[test]
 fn parallel_processes_share_the_cache() {
     let (_registry, project) = with_packages(&[server("tides"), server("moons")]);
-    let args = ["probe", "--timeout", "120", "npm:tides", "npm:moons", "npm:tides@1.0.0"];
+    let args = ["probe", "npm:tides", "npm:moons", "npm:tides@1.0.0"];
     std::thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| project.run(&args).expect_code(0));
+            scope.spawn(|| {
+                let reasons =
+                    project.run(&args).rows().into_iter().map(|row| row["reason"].clone());
+                assert_eq!(Vec::from_iter(reasons), ["listed"; 3]);
+            });
         }
     });
 }

@@ -1,7 +1,7 @@
-//! The diagnosis of real start-up errors, and the page of outcomes.
+//! The diagnosis of real start-up errors.
 
 use serde_json::Value;
-use tooltally_census::Outcome;
+use tooltally_mcp_probe::Outcome;
 use tooltally_mcp_probe::diagnosis::{Circumstances, Stage, diagnose};
 use tooltally_test_support::corpus;
 
