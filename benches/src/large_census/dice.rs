@@ -3,26 +3,26 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Dice(pub usize);
+pub(super) struct Dice(pub usize);
 
 impl Dice {
     /// A whole number below `sides`.
-    pub fn roll(self, about: impl Hash, sides: usize) -> usize {
+    pub(super) fn roll(self, about: impl Hash, sides: usize) -> usize {
         let mut hasher = DefaultHasher::new();
         (self.0, about).hash(&mut hasher);
         (hasher.finish() % sides as u64) as usize
     }
 
-    pub fn chance(self, about: impl Hash, percent: usize) -> bool {
+    pub(super) fn chance(self, about: impl Hash, percent: usize) -> bool {
         self.roll(about, 100) < percent
     }
 
-    pub fn pick<T>(self, about: impl Hash, items: &[T]) -> &T {
+    pub(super) fn pick<T>(self, about: impl Hash, items: &[T]) -> &T {
         &items[self.roll(about, items.len())]
     }
 
     /// A count with a long tail, as stars and downloads have: half are below twice `least`.
-    pub fn long_tail(self, about: impl Hash, least: u64) -> u64 {
+    pub(super) fn long_tail(self, about: impl Hash, least: u64) -> u64 {
         least * 100_000 / (1 + self.roll(about, 100_000) as u64)
     }
 }

@@ -10,7 +10,7 @@ use super::{Day, dice::Dice, shapes::Shapes};
 /// Tools for each two entries. Those that cannot be started have none.
 const TOOLS_PER_TWO_ENTRIES: usize = 25;
 
-pub struct Member {
+pub(super) struct Member {
     pub dice: Dice,
     pub slug: String,
     pub repository: RepositoryId,
@@ -29,12 +29,12 @@ pub struct Member {
 
 /// All that can differ between two probes of a member.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct State {
+pub(super) struct State {
     pub release: i32,
     pub reason: Reason,
 }
 
-pub fn draw(shapes: &Shapes, entries: usize) -> Result<Vec<Member>> {
+pub(super) fn draw(shapes: &Shapes, entries: usize) -> Result<Vec<Member>> {
     let mut members: Vec<_> =
         (0..entries).map(|n| Member::new(shapes, n)).collect::<Result<_>>()?;
     // Stretch the real lists' sizes to the wanted total, carrying the remainders.
@@ -118,7 +118,7 @@ impl Member {
         })
     }
 
-    pub fn state(&self, day: Day) -> State {
+    pub(super) fn state(&self, day: Day) -> State {
         let release = self.days_between_releases.map_or(0, |days| (day.0 + self.lead(days)) / days);
         let trouble =
             if self.package.is_some() { Reason::InstallTimeout } else { Reason::Unreachable };
@@ -126,7 +126,7 @@ impl Member {
         State { release, reason }
     }
 
-    pub fn released_on(&self, release: i32) -> Day {
+    pub(super) fn released_on(&self, release: i32) -> Day {
         Day(self.days_between_releases.map_or(-200, |days| release * days - self.lead(days)))
     }
 
@@ -137,7 +137,7 @@ impl Member {
 
     /// No two members share a definition. Every second release rewords a tool, and every eighth
     /// adds one.
-    pub fn tools(&self, shapes: &Shapes, release: i32) -> Result<ToolSet> {
+    pub(super) fn tools(&self, shapes: &Shapes, release: i32) -> Result<ToolSet> {
         let release = release as usize;
         let real = shapes.tools.iter().cycle().skip(self.first_tool);
         let count = self.tool_count + release / 8;

@@ -18,7 +18,7 @@ const ENTRIES_PER_PLACE: usize = 80;
 const BATCH: usize = 512;
 
 /// With a copier, a result that repeats the server's last is copied, unless it is its newest.
-pub fn record(
+pub(super) fn record(
     census: &LargeCensus,
     store: &Store,
     copier: Option<&Copier>,

@@ -11,7 +11,7 @@ use crate::corpus;
 /// Shorter files in the corpus are pointers to a README, not READMEs.
 const MIN_README_BYTES: usize = 1000;
 
-pub struct Shapes {
+pub(super) struct Shapes {
     pub listings: Vec<Listing>,
     pub subjects: Vec<Subject>,
     /// The tools of every subject, one subject after another.
@@ -20,14 +20,14 @@ pub struct Shapes {
 }
 
 /// What one real server is about.
-pub struct Subject {
+pub(super) struct Subject {
     pub description: String,
     pub first_tool: usize,
     pub tool_count: usize,
 }
 
 impl Shapes {
-    pub fn load() -> Result<Self> {
+    pub(super) fn load() -> Result<Self> {
         let records = json_lines("registry/servers.jsonl")?;
         let records = records.iter().filter_map(|record| RegistryRecord::read(record).ok());
         let listings = records.filter(|record| record.is_latest).map(|r| r.listing).collect();

@@ -14,15 +14,15 @@ use tooltally_census::records::Rankings;
 use super::{Day, STORE};
 
 /// Repeats results that did not change.
-pub struct Copier(Connection);
+pub(super) struct Copier(Connection);
 
 impl Copier {
-    pub fn open(dir: &Path) -> Result<Self> {
+    pub(super) fn open(dir: &Path) -> Result<Self> {
         Ok(Self(Connection::open(dir.join(STORE))?))
     }
 
     /// Gives each remote or swept server that has no result on `day` its previous one.
-    pub fn fill_night(&self, day: Day) -> Result<()> {
+    pub(super) fn fill_night(&self, day: Day) -> Result<()> {
         self.0.execute(
             "INSERT OR IGNORE INTO results SELECT ?1, server, family, finding FROM results
              WHERE day = ?1 - 1 AND family = 0 OR day = ?1 - 7 AND family > 1",
@@ -33,7 +33,7 @@ impl Copier {
 }
 
 /// Stores a version for each day before `today`, with today's rankings and files up to that day.
-pub fn backdate_versions(dir: &Path, today: Day) -> Result<()> {
+pub(super) fn backdate_versions(dir: &Path, today: Day) -> Result<()> {
     let census = Census::open(dir.join("public/data"))?;
     let mut rankings: Rankings = census.rankings()?;
     let db = Connection::open(dir.join(STORE))?;

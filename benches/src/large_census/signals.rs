@@ -14,7 +14,7 @@ use super::{Day, LargeCensus, members::Member, shapes::Shapes};
 const EARLIER_DOWNLOAD_DAYS: i32 = 90;
 const BATCH: usize = 512;
 
-pub fn record(census: &LargeCensus, store: &Store, days: RangeInclusive<Day>) -> Result<()> {
+pub(super) fn record(census: &LargeCensus, store: &Store, days: RangeInclusive<Day>) -> Result<()> {
     for members in census.members.chunks(BATCH) {
         if *days.start() == Day(0) {
             let listings: Vec<_> = members.iter().flat_map(|m| m.listings.clone()).collect();

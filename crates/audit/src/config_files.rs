@@ -8,7 +8,7 @@ use tooltally_core::client_config::{self, ClientConfig, Context, MAX_CONFIG_BYTE
 use crate::error::{Error, Result};
 use crate::input;
 
-pub struct ConfigFile {
+pub(crate) struct ConfigFile {
     pub path: PathBuf,
     bytes: Vec<u8>,
     /// The folder that its relative paths start from.
@@ -17,7 +17,7 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     /// With `real`, references to variables get their values from our environment.
-    pub fn parse(&self, real: bool) -> Result<ClientConfig> {
+    pub(crate) fn parse(&self, real: bool) -> Result<ClientConfig> {
         let (home, environment) = (std::env::home_dir(), |name: &str| std::env::var(name).ok());
         let context = Context {
             path: Some(&self.path),
@@ -30,7 +30,7 @@ impl ConfigFile {
     }
 }
 
-pub fn named_or_found(named: &[PathBuf]) -> Result<Vec<ConfigFile>> {
+pub(crate) fn named_or_found(named: &[PathBuf]) -> Result<Vec<ConfigFile>> {
     let paths = if named.is_empty() { in_project(Path::new("")) } else { named.to_vec() };
     if paths.is_empty() {
         return Err(Error::NoConfig);

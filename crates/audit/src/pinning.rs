@@ -153,7 +153,7 @@ impl Answer {
         Self { seen, tools, conditions }
     }
 
-    pub fn listed<'a>(
+    pub(crate) fn listed<'a>(
         &'a self,
         subject: &'a Subject,
         project: &Project,

@@ -2,7 +2,7 @@
 
 /// The answer of a command that did its job. One that could not returns an error instead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Answer {
+pub(crate) enum Answer {
     Yes,
     No,
 }

@@ -8,7 +8,7 @@ use tooltally_census::text::visible;
 use crate::output;
 
 #[derive(clap::Args, Clone, Copy)]
-pub struct Format {
+pub(crate) struct Format {
     /// Print one JSON object a line
     #[arg(long)]
     pub json: bool,
@@ -21,7 +21,7 @@ pub struct Format {
 }
 
 /// Prints a heading, notes below it, and the changes if there are any to show.
-pub fn print(
+pub(crate) fn print(
     heading: &str,
     notes: &[String],
     changes: Option<&Changes>,

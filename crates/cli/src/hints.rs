@@ -8,7 +8,7 @@ use tooltally_census::text::{counted, one_line};
 use tooltally_census::{Hint, Observation, Reason, store::StoreError};
 use tooltally_pipeline as pipeline;
 
-pub fn of_reason(reason: Reason) -> Option<&'static str> {
+pub(crate) fn of_reason(reason: Reason) -> Option<&'static str> {
     use Reason::*;
     Some(match reason {
         NeedsNetwork => "try again with `--network`; install scripts never get the network",
@@ -23,7 +23,7 @@ pub fn of_reason(reason: Reason) -> Option<&'static str> {
 }
 
 /// `entry` is the server's name in a config file, if it has one.
-pub fn worded(hint: &Hint, entry: Option<&str>) -> String {
+pub(crate) fn worded(hint: &Hint, entry: Option<&str>) -> String {
     match hint {
         Hint::Usual(reason) => of_reason(*reason).unwrap_or_default().into(),
         Hint::AllowRead(path) => format!("let it read that path with `--allow-read {path}`"),
@@ -39,12 +39,12 @@ pub fn worded(hint: &Hint, entry: Option<&str>) -> String {
 }
 
 /// Why a server did not work, then what to do about it.
-pub fn trouble(seen: &Observation, entry: Option<&str>) -> Vec<String> {
+pub(crate) fn trouble(seen: &Observation, entry: Option<&str>) -> Vec<String> {
     let hint = seen.hint.iter().map(|hint| format!("hint: {}", worded(hint, entry)));
     [seen.cause()].into_iter().chain(hint).map(|line| one_line(&line, 400)).collect()
 }
 
-pub fn of_note(note: &Note, entry: &str) -> Vec<String> {
+pub(crate) fn of_note(note: &Note, entry: &str) -> Vec<String> {
     let also = |flag| format!("it was locked with {flag}, so check it with that too");
     vec![match note {
         Note::Unlisted(seen) => return trouble(seen, Some(entry)),
@@ -55,7 +55,7 @@ pub fn of_note(note: &Note, entry: &str) -> Vec<String> {
     }]
 }
 
-pub fn of_warning(warning: &Warning) -> String {
+pub(crate) fn of_warning(warning: &Warning) -> String {
     match warning {
         Warning::ClockBehind(_) => format!(
             "{warning}; check the clock and TOOLTALLY_NOW, or remove that version with `tooltally forget`"
@@ -66,7 +66,7 @@ pub fn of_warning(warning: &Warning) -> String {
 }
 
 /// An error's message, with the flag that it concerns or the next step.
-pub fn of_error(error: &(dyn Error + 'static)) -> String {
+pub(crate) fn of_error(error: &(dyn Error + 'static)) -> String {
     let of_audit = || error.downcast_ref().and_then(of_audit);
     of_audit().or_else(|| error.downcast_ref().and_then(of_pipeline)).unwrap_or(error.to_string())
 }

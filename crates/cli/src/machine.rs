@@ -14,11 +14,11 @@ use crate::output;
 const NO_PROGRAM: &str = "could not find our own program";
 
 /// The present, or the moment that `TOOLTALLY_NOW` fixes.
-pub fn now() -> Result<Timestamp> {
+pub(crate) fn now() -> Result<Timestamp> {
     Ok(fixed_time()?.unwrap_or_else(Timestamp::now))
 }
 
-pub fn fixed_time() -> Result<Option<Timestamp>> {
+pub(crate) fn fixed_time() -> Result<Option<Timestamp>> {
     let text = std::env::var("TOOLTALLY_NOW").unwrap_or_default();
     let time = (!text.is_empty()).then(|| text.parse()).transpose();
     time.with_context(|| {
@@ -26,25 +26,25 @@ pub fn fixed_time() -> Result<Option<Timestamp>> {
     })
 }
 
-pub fn cache_folder() -> Result<PathBuf> {
+pub(crate) fn cache_folder() -> Result<PathBuf> {
     let chosen = std::env::var_os("TOOLTALLY_CACHE").filter(|folder| !folder.is_empty());
     let folder = chosen.map(PathBuf::from).or_else(install::default_cache);
     Ok(std::path::absolute(folder.context("there is no home folder; set TOOLTALLY_CACHE")?)?)
 }
 
-pub fn prober_options() -> Result<ProberOptions> {
+pub(crate) fn prober_options() -> Result<ProberOptions> {
     let mut options =
         ProberOptions::new(sandbox::this_program().context(NO_PROGRAM)?, cache_folder()?);
     (options.fetch_tools, options.today) = (true, utc_day(now()?));
     Ok(options)
 }
 
-pub fn source_parser() -> Result<Helper> {
+pub(crate) fn source_parser() -> Result<Helper> {
     source::this_program().context(NO_PROGRAM)
 }
 
 /// How to reach a census's outside services.
-pub fn services(settings: &Settings) -> Result<Config> {
+pub(crate) fn services(settings: &Settings) -> Result<Config> {
     let text = std::env::var("GITHUB_TOKEN").unwrap_or_default();
     let token = Token::new(&text);
     if token.is_none() && !text.trim().is_empty() {

@@ -25,7 +25,7 @@ enum Verbosity {
 static VERBOSITY: OnceLock<Verbosity> = OnceLock::new();
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-pub fn set_verbosity(quiet: bool, verbose: bool) {
+pub(crate) fn set_verbosity(quiet: bool, verbose: bool) {
     let _ = VERBOSITY.set(match (quiet, verbose) {
         (true, _) => Verbosity::Quiet,
         (_, true) => Verbosity::Verbose,
@@ -37,30 +37,30 @@ fn verbosity() -> Verbosity {
     VERBOSITY.get().copied().unwrap_or(Verbosity::Normal)
 }
 
-pub fn is_verbose() -> bool {
+pub(crate) fn is_verbose() -> bool {
     verbosity() == Verbosity::Verbose
 }
 
 /// Prints a result for people.
-pub fn line(text: impl Display) -> Result<()> {
+pub(crate) fn line(text: impl Display) -> Result<()> {
     let text = text.to_string();
     Ok(BARS.suspend(|| writeln!(io::stdout(), "{}", visible(&text)))?)
 }
 
 /// Prints one JSON object on a line.
-pub fn json(row: &impl Serialize) -> Result<()> {
+pub(crate) fn json(row: &impl Serialize) -> Result<()> {
     prepared(json_line(row)?)
 }
 
 /// The line that [`json`] would print.
-pub fn json_line(row: &impl Serialize) -> Result<String> {
+pub(crate) fn json_line(row: &impl Serialize) -> Result<String> {
     let mut line = Vec::new();
     add_json(row, &mut line)?;
     Ok(String::from_utf8(line)?)
 }
 
 /// Adds that line to `lines`.
-pub fn add_json(row: &impl Serialize, lines: &mut Vec<u8>) -> Result<()> {
+pub(crate) fn add_json(row: &impl Serialize, lines: &mut Vec<u8>) -> Result<()> {
     let start = lines.len();
     serde_json::to_writer(&mut *lines, row)?;
     // JSON allows C1 controls inside strings, and terminals obey them.
@@ -78,17 +78,17 @@ pub fn add_json(row: &impl Serialize, lines: &mut Vec<u8>) -> Result<()> {
 }
 
 /// Prints lines that are already harmless, such as those of [`json_line`].
-pub fn prepared(lines: impl AsRef<[u8]>) -> Result<()> {
+pub(crate) fn prepared(lines: impl AsRef<[u8]>) -> Result<()> {
     Ok(BARS.suspend(|| io::stdout().write_all(lines.as_ref()))?)
 }
 
 /// Prints harmless text that has styles, which are kept only for a terminal that wants them.
-pub fn styled(text: &str) -> Result<()> {
+pub(crate) fn styled(text: &str) -> Result<()> {
     Ok(BARS.suspend(|| anstream::stdout().write_all(text.as_bytes()))?)
 }
 
 /// Prints aligned columns. A header that starts with `>` aligns its column to the right.
-pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let mut table = comfy_table::Table::new();
     table.load_style(comfy_table::presets::NOTHING);
     table.set_header(header.iter().map(|title| title.trim_start_matches('>')));
@@ -105,16 +105,16 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Re
 }
 
 /// Tells what is happening, unless `--quiet`.
-pub fn note(text: impl Display) {
+pub(crate) fn note(text: impl Display) {
     message(Verbosity::Normal, Style::new(), "", text);
 }
 
 /// Tells of a step, with `--verbose`.
-pub fn detail(text: impl Display) {
+pub(crate) fn detail(text: impl Display) {
     message(Verbosity::Verbose, Style::new(), "", text);
 }
 
-pub fn warning(text: impl Display) {
+pub(crate) fn warning(text: impl Display) {
     message(Verbosity::Normal, AnsiColor::Yellow.on_default().bold(), "warning: ", text);
 }
 
@@ -128,7 +128,7 @@ fn message(level: Verbosity, style: Style, label: &str, text: impl Display) {
 }
 
 /// Reports why a command could not do its job, and picks the exit status.
-pub fn failure(error: &anyhow::Error) -> ExitCode {
+pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
     let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
     if kind == Some(io::ErrorKind::BrokenPipe) {
         // What a shell reports for SIGPIPE: the reader left, but this is no pass.
@@ -143,7 +143,7 @@ pub fn failure(error: &anyhow::Error) -> ExitCode {
 }
 
 /// Counts finished work: a bar on a terminal, plain lines elsewhere.
-pub struct Progress {
+pub(crate) struct Progress {
     bar: ProgressBar,
     label: &'static str,
     /// The verbosity from which steps become lines when there is no bar.
@@ -151,7 +151,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(label: &'static str, total: usize) -> Self {
+    pub(crate) fn new(label: &'static str, total: usize) -> Self {
         let mut bar = ProgressBar::hidden();
         if verbosity() > Verbosity::Quiet {
             bar = BARS.add(bar);
@@ -168,14 +168,14 @@ impl Progress {
     }
 
     /// For a command whose results say it all, so that plain lines would only repeat them.
-    pub fn on_a_terminal(label: &'static str, total: usize) -> Self {
+    pub(crate) fn on_a_terminal(label: &'static str, total: usize) -> Self {
         let mut progress = Self::new(label, total);
         progress.lines_from = Verbosity::Verbose;
         progress
     }
 
     /// Counts one finished item, described by `text`.
-    pub fn step(&self, text: impl Display) {
+    pub(crate) fn step(&self, text: impl Display) {
         self.bar.inc(1);
         let text = one_line(&text.to_string(), 2 * MAX_CELL_CHARS);
         if self.bar.is_hidden() {

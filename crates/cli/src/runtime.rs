@@ -5,7 +5,7 @@ use tokio::runtime::Builder;
 
 /// The user pressed Ctrl-C, or the system asked us to stop.
 #[derive(Debug)]
-pub struct Interrupted;
+pub(crate) struct Interrupted;
 
 impl std::fmt::Display for Interrupted {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -14,12 +14,12 @@ impl std::fmt::Display for Interrupted {
 }
 
 /// Runs a command's async part. Ctrl-C or SIGTERM drops it, which ends every process it started.
-pub fn block_on<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) fn block_on<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
     block_with(Builder::new_multi_thread(), job)
 }
 
 /// The same for a job that spawns no work of its own, and so would only pay for more threads.
-pub fn block_on_this_thread<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) fn block_on_this_thread<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
     block_with(Builder::new_current_thread(), job)
 }
 

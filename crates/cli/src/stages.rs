@@ -18,7 +18,7 @@ use crate::{hints, machine, summary::Published};
 const BETWEEN_NOTES: Duration = Duration::from_secs(15);
 
 /// Refuses a system clock that these services contradict.
-pub async fn check_clock(services: &Config, sources: &[Source]) -> Result<()> {
+pub(crate) async fn check_clock(services: &Config, sources: &[Source]) -> Result<()> {
     let (http, now) = (Http::new(services.clone()), Timestamp::now());
     if machine::fixed_time()?.is_none()
         && let Some(theirs) = online::contradicting_time(&http, sources, now).await
@@ -33,7 +33,7 @@ pub async fn check_clock(services: &Config, sources: &[Source]) -> Result<()> {
 }
 
 /// Crawls the sources that the settings name, and returns a line for each that was not read in full.
-pub async fn discover(
+pub(crate) async fn discover(
     pipeline: &Pipeline,
     services: &Config,
     now: Timestamp,
@@ -63,7 +63,7 @@ pub async fn discover(
 }
 
 /// Collects what is due, and returns a line for each cause that left something unmeasured.
-pub async fn signals(
+pub(crate) async fn signals(
     pipeline: &Pipeline,
     services: &Config,
     now: Timestamp,
@@ -87,7 +87,7 @@ pub async fn signals(
     Ok(summary.gaps())
 }
 
-pub fn schedule(pipeline: &Pipeline, only: &Only, now: Timestamp) -> Result<(Plan, Tally)> {
+pub(crate) fn schedule(pipeline: &Pipeline, only: &Only, now: Timestamp) -> Result<(Plan, Tally)> {
     let (plan, done) = pipeline.schedule(&only.servers(pipeline)?, now)?;
     if done.total() > 0 {
         let (night, done) = (plan.night(), counted(done.total(), "server"));
@@ -97,7 +97,7 @@ pub fn schedule(pipeline: &Pipeline, only: &Only, now: Timestamp) -> Result<(Pla
 }
 
 /// Shows how far a worker has come, until it is dropped.
-pub fn progress() -> impl FnMut(Event<'_>) {
+pub(crate) fn progress() -> impl FnMut(Event<'_>) {
     let mut bar = None;
     move |event| match (event, &bar) {
         (Event::VersionsDue(server, due), _) => output::note(format_args!(
@@ -116,7 +116,7 @@ pub fn progress() -> impl FnMut(Event<'_>) {
 }
 
 /// Rebuilds `public/`, and prints any warnings.
-pub fn publish(
+pub(crate) fn publish(
     pipeline: &Pipeline,
     now: Timestamp,
     history: ReplaceHistory,
@@ -130,7 +130,7 @@ pub fn publish(
 }
 
 /// Publishes as of now, on another thread so that Ctrl-C need not wait for it.
-pub async fn publish_in_background(
+pub(crate) async fn publish_in_background(
     pipeline: &Arc<Pipeline>,
     history: ReplaceHistory,
 ) -> Result<Published> {

@@ -17,7 +17,7 @@ const MAX_NAMED: usize = 20;
 
 /// What was done, and everything that could not be measured.
 #[derive(Default, Serialize)]
-pub struct Summary {
+pub(crate) struct Summary {
     pub probed: Option<Probed>,
     /// What else was not measured, a line for each source and cause.
     pub gaps: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Summary {
 }
 
 #[derive(Serialize)]
-pub struct Probed {
+pub(crate) struct Probed {
     #[serde(skip)]
     noun: &'static str,
     outcomes: BTreeMap<Outcome, usize>,
@@ -33,7 +33,7 @@ pub struct Probed {
 }
 
 #[derive(Serialize)]
-pub struct Published {
+pub(crate) struct Published {
     version: jiff::civil::Date,
     path: String,
     files: usize,
@@ -41,7 +41,7 @@ pub struct Published {
 }
 
 impl Summary {
-    pub fn print(&self, as_json: bool) -> Result<()> {
+    pub(crate) fn print(&self, as_json: bool) -> Result<()> {
         if as_json {
             return output::json(self);
         }
@@ -64,7 +64,7 @@ impl Summary {
 
 impl Probed {
     /// `noun` says what the tally counts.
-    pub fn new<T: Ord + Clone + Display>(tally: &Tally<T>, noun: &'static str) -> Self {
+    pub(crate) fn new<T: Ord + Clone + Display>(tally: &Tally<T>, noun: &'static str) -> Self {
         let unmeasured = (tally.unmeasured())
             .map(|(reason, servers)| (reason, servers.iter().map(T::to_string).collect()));
         Self { noun, outcomes: tally.outcomes(), unmeasured: unmeasured.collect() }
@@ -83,7 +83,7 @@ impl Display for Probed {
 }
 
 impl Published {
-    pub fn new(published: &report::Published, path: &Path) -> Self {
+    pub(crate) fn new(published: &report::Published, path: &Path) -> Self {
         let report::Published { version, files, bytes, .. } = *published;
         Self { version, path: path.display().to_string(), files, bytes }
     }

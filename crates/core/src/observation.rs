@@ -12,6 +12,7 @@ use crate::{Hint, Item, Outcome, Reason, ToolSet, closed_list};
 ///
 /// In JSON, `reason` comes with the `outcome` that it implies.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Observation {
     /// The package version that was tried. A remote server or local command has none.
     pub version: Option<String>,
@@ -81,6 +82,12 @@ impl Observation {
         self
     }
 
+    /// Says which version was probed.
+    pub fn with_version(mut self, version: Option<String>) -> Self {
+        self.version = version;
+        self
+    }
+
     /// Changes the reason, and the hint with it.
     pub fn set_reason(&mut self, reason: Reason) {
         self.reason = reason;
@@ -128,6 +135,7 @@ impl Observation {
 /// What a server was given when it listed. Lists are comparable only under equal conditions.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Conditions {
     /// Its arguments. Those that the user gave may be secret, so never publish them.
     pub args: Vec<String>,
@@ -189,6 +197,7 @@ impl Default for ListResults {
 
 closed_list! {
     /// How messages travelled.
+    #[non_exhaustive]
     pub enum Transport {
         /// A child process's standard input and output.
         Stdio = "stdio",
@@ -217,6 +226,7 @@ pub struct Handshake {
 /// The grounds for an outcome. All text is the server's, cut to its head and tail.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Evidence {
     /// The program that was started, without its arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -250,6 +260,7 @@ pub struct Evidence {
 /// Milliseconds spent on each step that was reached.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Timings {
     /// Resolving and installing.
     pub install_ms: Option<u64>,
@@ -271,11 +282,11 @@ mod with_outcome {
         reason: Reason,
     }
 
-    pub fn serialize<S: Serializer>(reason: &Reason, to: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(reason: &Reason, to: S) -> Result<S::Ok, S::Error> {
         Pair { outcome: reason.outcome(), reason: *reason }.serialize(to)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Reason, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Reason, D::Error> {
         let Pair { outcome, reason } = Pair::deserialize(from)?;
         if reason.outcome() != outcome {
             return Err(D::Error::custom(format_args!("{reason} is not a reason for {outcome}")));

@@ -37,6 +37,7 @@ impl Outcome {
 
 closed_list! {
     /// The finer cause of an [`Outcome`]. Each reason belongs to exactly one outcome.
+    #[non_exhaustive]
     pub enum Reason {
         /// The tool list came back.
         Listed = "listed",

@@ -70,7 +70,8 @@ impl ProberOptions {
     }
 }
 
-/// A server to probe, with all that it is given.
+/// A server to probe, with all that it is given. It is exhaustive, so that code which withholds
+/// credentials cannot overlook a new kind.
 #[derive(Debug, Clone)]
 pub enum Request {
     /// A package to install and start.

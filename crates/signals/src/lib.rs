@@ -12,9 +12,9 @@ mod http;
 pub mod online;
 
 pub use clients::{
-    Listed, Rating, app_store, clickpy, docker_hub, github, hacker_news, homebrew, jetbrains,
-    mcp_registry, npm_downloads, npm_registry, open_vsx, pypistats, python_index, status_pages,
-    tranco, vs_marketplace, wikipedia, wordpress,
+    MarketFigures, Rating, app_store, clickpy, docker_hub, github, hacker_news, homebrew,
+    jetbrains, mcp_registry, npm_downloads, npm_registry, open_vsx, pypistats, python_index,
+    status_pages, tranco, vs_marketplace, wikipedia, wordpress,
 };
 pub use daily::{Daily, Days, days_before};
 pub use error::FetchError;

@@ -19,7 +19,10 @@ pub(super) struct Change<'a> {
 
 impl<'a> Change<'a> {
     /// The changes to the packages and addresses of these servers.
-    pub fn newest_first(drift: &'a [report::Change], servers: &[&'a ServerRecord]) -> Vec<Self> {
+    pub(crate) fn newest_first(
+        drift: &'a [report::Change],
+        servers: &[&'a ServerRecord],
+    ) -> Vec<Self> {
         let mut owners = HashMap::new();
         for &server in servers {
             let packages = server.packages.iter().map(ToString::to_string);
@@ -35,29 +38,29 @@ impl<'a> Change<'a> {
         changes
     }
 
-    pub fn row(&self) -> &'a DriftRow {
+    pub(crate) fn row(&self) -> &'a DriftRow {
         &self.recorded.row
     }
 
-    pub fn subject(&self) -> Subject<'a> {
+    pub(crate) fn subject(&self) -> Subject<'a> {
         Subject::Server(self.server)
     }
 
     /// When its release came out, so that a backfill is not news; else when it was seen.
-    pub fn happened_at(&self) -> Timestamp {
+    pub(crate) fn happened_at(&self) -> Timestamp {
         let released = self.row().to_published_at.filter(|_| !self.row().same_version);
         released.unwrap_or(self.recorded.observed_at)
     }
 
-    pub fn day(&self) -> Date {
+    pub(crate) fn day(&self) -> Date {
         utc_day(self.happened_at())
     }
 
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         diffs::summary(self.row().counts())
     }
 
-    pub fn versions(&self) -> String {
+    pub(crate) fn versions(&self) -> String {
         let shown =
             |version: &Option<String>| version.as_deref().map(|version| one_line(version, 40));
         match (shown(&self.row().from_version), shown(&self.row().to_version)) {
@@ -68,14 +71,14 @@ impl<'a> Change<'a> {
     }
 
     /// A name that stays the same from one build to the next, as feed readers need.
-    pub fn anchor(&self) -> String {
+    pub(crate) fn anchor(&self) -> String {
         let DriftRow { server, from_version, to_version, .. } = self.row();
         let identity =
             serde_json::json!([server, from_version, to_version, self.recorded.observed_at]);
         format!("change-{}", hex::encode(&Sha256::digest(identity.to_string())[..8]))
     }
 
-    pub fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         format!("{}#{}", self.subject().path(), self.anchor())
     }
 }

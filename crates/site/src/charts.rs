@@ -96,7 +96,7 @@ pub(super) struct Line {
 
 impl Line {
     /// The last `days` days of a daily count.
-    pub fn of_flow(title: impl Into<String>, flow: &Flow, days: usize) -> Option<Self> {
+    pub(crate) fn of_flow(title: impl Into<String>, flow: &Flow, days: usize) -> Option<Self> {
         let points = flow.days().rev().take(days).filter_map(|(day, n)| Some((day.0, n?)));
         let steps: Vec<_> = flow.steps().iter().map(|step| step.day.0).collect();
         Self::new(title, points, &steps, true)
@@ -104,7 +104,7 @@ impl Line {
 
     /// A flow is drawn from zero, and a counter over its own range. Fewer than two days give no
     /// chart.
-    pub fn new(
+    pub(crate) fn new(
         title: impl Into<String>,
         points: impl IntoIterator<Item = (Date, u64)>,
         steps: &[Date],
@@ -173,7 +173,7 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    pub fn new(
+    pub(crate) fn new(
         title: impl Into<String>,
         layers: &'static [Layer],
         counts: BTreeMap<Date, Vec<u64>>,

@@ -31,7 +31,7 @@ pub(super) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(report: &'a Report<'a>, folder: &'a Path) -> Result<Self, Error> {
+    pub(crate) fn new(report: &'a Report<'a>, folder: &'a Path) -> Result<Self, Error> {
         for path in FOLDERS.map(|name| folder.join(name)) {
             std::fs::create_dir_all(&path).map_err(|source| Error::Io { path, source })?;
         }
@@ -63,32 +63,32 @@ impl<'a> Site<'a> {
         })
     }
 
-    pub fn title(&self) -> &'a str {
+    pub(crate) fn title(&self) -> &'a str {
         &self.report.options.title
     }
 
-    pub fn day(&self) -> Date {
+    pub(crate) fn day(&self) -> Date {
         self.report.manifest.version
     }
 
-    pub fn published_at(&self) -> Timestamp {
+    pub(crate) fn published_at(&self) -> Timestamp {
         self.report.manifest.published_at
     }
 
-    pub fn server(&self, id: &str) -> Option<&'a ServerRecord> {
+    pub(crate) fn server(&self, id: &str) -> Option<&'a ServerRecord> {
         self.servers.get(id).copied()
     }
 
-    pub fn changes_of(&self, server: &ServerRecord) -> &[Change<'a>] {
+    pub(crate) fn changes_of(&self, server: &ServerRecord) -> &[Change<'a>] {
         self.changes_by_server.get(server.id.as_str()).map_or(&[], Vec::as_slice)
     }
 
-    pub fn variants_of(&self, server: &ServerRecord) -> &[&'a ServerRecord] {
+    pub(crate) fn variants_of(&self, server: &ServerRecord) -> &[&'a ServerRecord] {
         self.variants.get(server.id.as_str()).map_or(&[], Vec::as_slice)
     }
 
     /// Everything that a formula is for, in order of rank, with the unranked last.
-    pub fn contenders(&self, formula: Formula) -> Vec<Subject<'a>> {
+    pub(crate) fn contenders(&self, formula: Formula) -> Vec<Subject<'a>> {
         let model = &self.report.model;
         let mut subjects: Vec<_> = match formula {
             Formula::Pulse => model.products.iter().map(Subject::Product).collect(),
@@ -100,13 +100,13 @@ impl<'a> Site<'a> {
     }
 
     /// How many have a rank by a formula.
-    pub fn ranked(&self, formula: Formula) -> u32 {
+    pub(crate) fn ranked(&self, formula: Formula) -> u32 {
         let rankings = &self.report.model.rankings.rankings;
         rankings.get(formula.as_str()).map_or(0, |ranking| ranking.ranked)
     }
 
     /// The directory's servers, grouped and still in order.
-    pub fn grouped<K: Ord>(
+    pub(crate) fn grouped<K: Ord>(
         &self,
         key: impl Fn(&'a ServerRecord) -> K,
     ) -> BTreeMap<K, Vec<&'a ServerRecord>> {
@@ -118,7 +118,7 @@ impl<'a> Site<'a> {
     }
 
     /// The full address of a file, if the operator said where the site is served.
-    pub fn absolute(&self, path: &str) -> Option<String> {
+    pub(crate) fn absolute(&self, path: &str) -> Option<String> {
         let mut base = markup::web_link(self.report.options.url.as_ref()?)?;
         base.set_query(None);
         base.set_fragment(None);
@@ -126,26 +126,26 @@ impl<'a> Site<'a> {
     }
 
     /// The full address of a file, or else its path from the site's root.
-    pub fn address(&self, path: &str) -> String {
+    pub(crate) fn address(&self, path: &str) -> String {
         self.absolute(path).unwrap_or_else(|| path.to_owned())
     }
 
-    pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
+    pub(crate) fn write(&self, path: &str, text: &str) -> Result<(), Error> {
         let path = self.folder.join(path);
         std::fs::write(&path, text).map_err(|source| Error::Io { path, source })
     }
 
-    pub fn write_template(&self, path: &str, template: &impl Template) -> Result<(), Error> {
+    pub(crate) fn write_template(&self, path: &str, template: &impl Template) -> Result<(), Error> {
         let failed =
             |error: askama::Error| Error::Io { path: path.into(), source: error.into_io_error() };
         self.write(path, &markup::render(template).map_err(failed)?)
     }
 
-    pub fn list_in_sitemap(&self, path: String) {
+    pub(crate) fn list_in_sitemap(&self, path: String) {
         self.sitemap.lock().unwrap_or_else(PoisonError::into_inner).push(path);
     }
 
-    pub fn take_sitemap(&self) -> Vec<String> {
+    pub(crate) fn take_sitemap(&self) -> Vec<String> {
         std::mem::take(&mut self.sitemap.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -40,13 +40,18 @@ pub(super) struct Page {
 }
 
 impl Page {
-    pub fn new(path: impl Into<String>, section: Section, title: &str, description: &str) -> Self {
+    pub(crate) fn new(
+        path: impl Into<String>,
+        section: Section,
+        title: &str,
+        description: &str,
+    ) -> Self {
         let (title, description) = (one_line(title, 90), one_line(description, 200));
         Self { path: path.into(), section, title, description, moved_to: None }
     }
 
     /// Sends the reader on to another page.
-    pub fn moved_to(self, path: String) -> Self {
+    pub(crate) fn moved_to(self, path: String) -> Self {
         Self { moved_to: Some(path), ..self }
     }
 }

@@ -75,7 +75,7 @@ pub(super) enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn id(self) -> &'a str {
+    pub(crate) fn id(self) -> &'a str {
         match self {
             Self::Server(server) => server.id.as_str(),
             Self::Product(product) => &product.id,
@@ -83,7 +83,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn path(self) -> String {
+    pub(crate) fn path(self) -> String {
         match self {
             Self::Server(_) => paths::server_path(self.id()),
             Self::Product(_) => paths::product_path(self.id()),
@@ -91,7 +91,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn title(self) -> String {
+    pub(crate) fn title(self) -> String {
         let title = match self {
             Self::Server(server) => &server.title,
             Self::Product(product) => &product.name,
@@ -100,7 +100,7 @@ impl<'a> Subject<'a> {
         one_line(if title.trim().is_empty() { self.id() } else { title }, 90)
     }
 
-    pub fn description(self) -> &'a str {
+    pub(crate) fn description(self) -> &'a str {
         let description = match self {
             Self::Server(server) => server.description.as_deref(),
             Self::Library(library) => library.description.as_deref(),
@@ -114,7 +114,7 @@ impl<'a> Subject<'a> {
         description.unwrap_or_default()
     }
 
-    pub fn measured(self) -> Measured<'a> {
+    pub(crate) fn measured(self) -> Measured<'a> {
         let (Self::Server(ServerRecord { signals, provenance, .. })
         | Self::Product(ProductRecord { signals, provenance, .. })
         | Self::Library(LibraryRecord { signals, provenance, .. })) = self;
@@ -122,7 +122,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Its score and rank by a formula.
-    pub fn placing(self, formula: Formula) -> Placing {
+    pub(crate) fn placing(self, formula: Formula) -> Placing {
         let (Self::Server(ServerRecord { scores, .. })
         | Self::Product(ProductRecord { scores, .. })
         | Self::Library(LibraryRecord { scores, .. })) = self;
@@ -130,7 +130,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Sorts by rank, with the unranked last.
-    pub fn order(self, formula: Formula) -> (u32, &'a str) {
+    pub(crate) fn order(self, formula: Formula) -> (u32, &'a str) {
         (self.placing(formula).rank.unwrap_or(u32::MAX), self.id())
     }
 
@@ -142,7 +142,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn status(self) -> Option<Status> {
+    pub(crate) fn status(self) -> Option<Status> {
         if let Self::Server(server) = self { Some(server.status) } else { None }
     }
 

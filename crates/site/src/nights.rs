@@ -20,7 +20,7 @@ pub(super) struct Nights {
 
 impl Nights {
     /// One for each family that has been probed.
-    pub fn all(series: &[SeriesRow]) -> Vec<Self> {
+    pub(crate) fn all(series: &[SeriesRow]) -> Vec<Self> {
         let of = |&family| {
             let wanted: HashMap<_, _> =
                 Count::all().map(|count| (count.metric(family), count)).collect();
@@ -35,17 +35,17 @@ impl Nights {
         Family::ALL.iter().filter_map(of).collect()
     }
 
-    pub fn last_day(&self) -> Option<Date> {
+    pub(crate) fn last_day(&self) -> Option<Date> {
         self.counts.keys().next_back().copied()
     }
 
     /// A count on the last night, unless a gap was declared for it.
-    pub fn last(&self, count: Count) -> Option<u64> {
+    pub(crate) fn last(&self, count: Count) -> Option<u64> {
         self.counts.values().next_back()?.get(&count).copied()
     }
 
     /// The last `days` nights. One with a count missing is left as a hole.
-    pub fn chart(&self, days: usize) -> Option<Stack> {
+    pub(crate) fn chart(&self, days: usize) -> Option<Stack> {
         let layers = |counts: &HashMap<Count, u64>| {
             let known = [Count::Installed, Count::Class(FailureClass::NeedsConfig), Count::Broken];
             let mut layers =

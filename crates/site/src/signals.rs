@@ -17,7 +17,7 @@ pub(super) struct Measured<'a> {
 
 impl Measured<'_> {
     /// The figure in full, if it was measured.
-    pub fn text(&self, figure: impl Into<Figure>) -> Option<String> {
+    pub(crate) fn text(&self, figure: impl Into<Figure>) -> Option<String> {
         let figure = figure.into();
         let value = self.signals.get(figure)?;
         let text = match figure {
@@ -31,12 +31,12 @@ impl Measured<'_> {
     }
 
     /// Why a figure is missing or withheld.
-    pub fn why_not(&self, figure: impl Into<Figure>) -> String {
+    pub(crate) fn why_not(&self, figure: impl Into<Figure>) -> String {
         let note = self.provenance.get(&figure.into()).and_then(|from| from.note.as_deref());
         format!("Not measured: {}", note.unwrap_or("no source has been read for it"))
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.provenance.is_empty()
     }
 

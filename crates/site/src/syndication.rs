@@ -58,7 +58,7 @@ pub(super) struct Badge {
 impl Badge {
     /// A server keeps its badge when it stops answering, so that the image on its README stays
     /// whole and true.
-    pub fn of(server: &ServerRecord, has_answered: bool) -> Option<Self> {
+    pub(crate) fn of(server: &ServerRecord, has_answered: bool) -> Option<Self> {
         let listed = server.tools_origin == Some(ToolsOrigin::Server);
         if !(has_answered || listed || matches!(server.status, Status::Working | Status::NeedsKey))
         {
@@ -88,7 +88,7 @@ impl Badge {
         Some(Self { text, parts, width })
     }
 
-    pub fn write(&self, site: &Site<'_>, server: &ServerRecord) -> Result<(), Error> {
+    pub(crate) fn write(&self, site: &Site<'_>, server: &ServerRecord) -> Result<(), Error> {
         let mut ids = [&server.id].into_iter().chain(&server.aliases);
         ids.try_for_each(|id| site.write_template(&paths::badge_path(id.as_str()), self))
     }

@@ -57,7 +57,7 @@ fn text_of(value: &Value, max_chars: usize) -> String {
 
 impl ToolView {
     /// A tool that a server listed.
-    pub fn listed(tool: &Tool, tokens: Option<u64>) -> Self {
+    pub(crate) fn listed(tool: &Tool, tokens: Option<u64>) -> Self {
         let mut view = Self {
             name: text_of(&tool.name, MAX_NAME_CHARS),
             description: text_of(&tool.description, MAX_DESCRIPTION_CHARS),
@@ -81,7 +81,7 @@ impl ToolView {
         view
     }
 
-    pub fn with_rule_matches(mut self, tool: &Tool) -> Self {
+    pub(crate) fn with_rule_matches(mut self, tool: &Tool) -> Self {
         self.matches = rules::scan(&tool.text());
         self.matches.retain(|found| found.rule.severity > Severity::Low);
         self.matches.sort_by_key(|found| found.rule.id);
@@ -90,7 +90,7 @@ impl ToolView {
         self
     }
 
-    pub fn from_source(tool: &SourceTool) -> Self {
+    pub(crate) fn from_source(tool: &SourceTool) -> Self {
         Self {
             name: clip(&tool.name, MAX_NAME_CHARS),
             description: clip(
@@ -104,7 +104,7 @@ impl ToolView {
     }
 
     /// A resource, resource template or prompt.
-    pub fn offered(item: &Item) -> Self {
+    pub(crate) fn offered(item: &Item) -> Self {
         let item: Value = serde_json::from_str(item.json()).unwrap_or_default();
         let notes = ["uri", "uriTemplate", "mimeType"].iter().filter_map(|key| item[key].as_str());
         let arguments = item["arguments"].as_array().map_or(&[][..], Vec::as_slice);

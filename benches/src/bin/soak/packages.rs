@@ -7,7 +7,7 @@ use tooltally_census::{Outcome, ServerId};
 use tooltally_test_support::npm_registry::{NpmRegistry, Package, tool};
 
 /// The name of the file that each server leaves.
-pub const LITTER: &str = "soak-litter";
+pub(crate) const LITTER: &str = "soak-litter";
 
 const SERVE: &str = r#"require("./server.cjs").serve(() => require("./tools.json"));"#;
 const FAULTS: [(&str, Outcome); 4] = [
@@ -23,7 +23,7 @@ const FAULTS: [(&str, Outcome); 4] = [
 ];
 
 /// Starts a registry of `count` packages, and says what each should give.
-pub fn start(count: usize) -> Result<(NpmRegistry, BTreeMap<ServerId, Outcome>)> {
+pub(crate) fn start(count: usize) -> Result<(NpmRegistry, BTreeMap<ServerId, Outcome>)> {
     let (npm, mut expected) = (NpmRegistry::start(), BTreeMap::new());
     for number in 0..count {
         let name = format!("soak-{number}");

@@ -16,7 +16,7 @@ const PAGE: usize = 100;
 const FAULTS: [&str; 8] = ["hang", "drip", "flood", "noise", "reset", "fail", "loop", "locked"];
 
 /// Starts `count` servers. Returns the registry's address, and what each server should give.
-pub fn start(count: usize) -> Result<(String, BTreeMap<ServerId, Outcome>)> {
+pub(crate) fn start(count: usize) -> Result<(String, BTreeMap<ServerId, Outcome>)> {
     let hosts = (0..count.div_ceil(SERVERS_PER_HOST)).map(|_| listen(server));
     let hosts = hosts.collect::<Result<Vec<_>>>()?;
     let (mut urls, mut expected) = (Vec::new(), BTreeMap::new());

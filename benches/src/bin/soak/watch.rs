@@ -11,13 +11,13 @@ use wait4::Wait4;
 
 /// The most that a process held.
 #[derive(Clone, Copy, Default)]
-pub struct Peak {
+pub(crate) struct Peak {
     pub megabytes: usize,
     pub descriptors: usize,
 }
 
 /// Runs a night of `probes` servers, looks at it after each, and returns the peak of each quarter.
-pub fn run(command: &mut Command, probes: usize) -> Result<[Peak; 4]> {
+pub(crate) fn run(command: &mut Command, probes: usize) -> Result<[Peak; 4]> {
     let (began, mut child) = (Instant::now(), command.stderr(Stdio::piped()).spawn()?);
     let mut quarters = [Peak::default(); 4];
     let (mut done, mut last_remote, mut last_package) = (0, began, began);
@@ -58,13 +58,13 @@ fn held_by(process: u32) -> Option<Peak> {
 }
 
 /// The command lines of live processes that hold `text`.
-pub fn processes_naming(text: &str) -> Result<Vec<String>> {
+pub(crate) fn processes_naming(text: &str) -> Result<Vec<String>> {
     let lines = fs::read_dir("/proc")?.flatten().map(|process| process.path().join("cmdline"));
     Ok(lines.flat_map(fs::read_to_string).filter(|line| line.contains(text)).collect())
 }
 
 /// The files under `folder` that are called `name`.
-pub fn files_named(folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
+pub(crate) fn files_named(folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;

@@ -15,7 +15,7 @@ const MAX_FILE: u64 = 1 << 30;
 /// How much of a file in a folder is read to tell whether it is text.
 const HEAD_BYTES: u64 = 4096;
 
-pub struct Source {
+pub(super) struct Source {
     pub path: PathBuf,
     /// Whether the user named it, rather than its folder.
     pub is_named: bool,
@@ -101,7 +101,7 @@ impl ProbeLine {
 }
 
 /// Gives `None` for a binary file in a folder.
-pub fn scan(source: &Source) -> Result<Option<Scanned>> {
+pub(super) fn scan(source: &Source) -> Result<Option<Scanned>> {
     if !source.is_named && starts_as_binary(source) {
         return Ok(None);
     }

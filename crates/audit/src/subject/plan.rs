@@ -42,8 +42,8 @@ impl Subject {
     /// `written` and `real` are one entry, without and with the values of the variables it refers to.
     pub(crate) fn of_entry(
         workspace: &Path,
-        written: client_config::Entry,
-        real: client_config::Entry,
+        written: client_config::ConfigEntry,
+        real: client_config::ConfigEntry,
         with_credentials: bool,
     ) -> Subject {
         let mut entry = SubjectEntry::new(written.name, written.disabled, workspace);
@@ -151,7 +151,7 @@ fn of_server(server: Server, workspace: &Path) -> Action {
             }
             let extras = (!package.extras.is_empty())
                 .then(|| format!("{}[{}]", package.id.name(), package.extras.join(",")));
-            let beside = match package.id.registry() {
+            let extra_requirements = match package.id.registry() {
                 Registry::Npm => Vec::new(),
                 Registry::Pypi => extras.into_iter().chain(package.with).collect(),
             };
@@ -159,7 +159,7 @@ fn of_server(server: Server, workspace: &Path) -> Action {
                 args: package.args.into_iter().map(anchored).collect(),
                 env,
                 program: package.program,
-                beside,
+                extra_requirements,
                 ..Start::default()
             };
             let (id, version) = (package.id, package.version);

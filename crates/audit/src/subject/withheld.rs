@@ -7,7 +7,7 @@ use tooltally_mcp_probe::{Prober, Request};
 
 /// How what a server was given differs from what its client would give it.
 #[derive(Default)]
-pub struct Withheld {
+pub(super) struct Withheld {
     /// The variables and headers that got a placeholder, each with it.
     placeholders: Vec<(String, String)>,
     /// Whether something else is missing or made up, such as an argument or an env file.
@@ -77,7 +77,7 @@ impl Withheld {
     }
 
     /// Whether the server got exactly what its client would give it.
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.placeholders.is_empty() && !self.other
     }
 
@@ -96,7 +96,7 @@ impl Withheld {
     }
 
     /// Probes the server, and tells its own failures from those that placeholders cause.
-    pub async fn probe(&self, prober: &Prober, request: &Request) -> Observation {
+    pub(super) async fn probe(&self, prober: &Prober, request: &Request) -> Observation {
         let seen = prober.probe(request).await;
         let control = match self.control(request, &seen) {
             Some(request) => Some(Box::pin(prober.probe(&request)).await),

@@ -13,7 +13,7 @@ const FAMOUS_STARS: u64 = 1_000;
 
 /// One group's statement that it comes from a repository.
 #[derive(Debug, Clone, Copy)]
-pub struct Claim<'a> {
+pub(super) struct Claim<'a> {
     pub group: usize,
     pub repository: &'a RepositoryId,
     pub subfolder: Option<&'a str>,
@@ -21,7 +21,7 @@ pub struct Claim<'a> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Belief {
+pub(super) enum Belief {
     /// The publisher owns the repository, or its README starts the package.
     Proven,
     /// Nothing proves it, but nothing speaks against it either.
@@ -46,7 +46,7 @@ impl Background {
 }
 
 /// Every repository that a group's listings and packages name, other than GitHub's own listing.
-pub fn of<'a>(at: usize, group: &Group<'a>, background: &'a Background) -> Vec<Claim<'a>> {
+pub(super) fn of<'a>(at: usize, group: &Group<'a>, background: &'a Background) -> Vec<Claim<'a>> {
     let listed = group.listings.iter().map(|listing| (&listing.repository, &listing.subfolder));
     let facts = group.packages.iter().filter_map(|package| background.packages.get(package));
     let mut claims: Vec<Claim<'_>> = Vec::new();
@@ -82,7 +82,12 @@ fn is_placeholder(repository: &RepositoryId) -> bool {
 }
 
 /// Weighs the unproven claims on one repository against the rest.
-pub fn weigh(claims: &mut [Claim<'_>], groups: &[Group<'_>], stars: Option<u64>, has_readme: bool) {
+pub(super) fn weigh(
+    claims: &mut [Claim<'_>],
+    groups: &[Group<'_>],
+    stars: Option<u64>,
+    has_readme: bool,
+) {
     let field = Field::new(claims, groups);
     let is_famous = stars >= Some(FAMOUS_STARS);
     // A famous project's name is taken on other registries, and its README lists the real package.

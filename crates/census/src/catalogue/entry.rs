@@ -113,7 +113,7 @@ impl Entry {
 }
 
 /// Turns groups into entries, each with its best key as its id for now.
-pub fn describe<'a>(
+pub(super) fn describe<'a>(
     groups: Vec<Group<'_>>,
     background: &Background,
     tracked: &'a [Target],

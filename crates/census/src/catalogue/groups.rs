@@ -15,7 +15,7 @@ const CANDIDATES: usize = 3;
 
 /// Listings and packages that are known to be one server.
 #[derive(Debug, Default)]
-pub struct Group<'a> {
+pub(super) struct Group<'a> {
     pub listings: Vec<&'a Listing>,
     pub packages: Vec<&'a PackageId>,
     /// An address that the operator named and no listing has, with its id.
@@ -32,28 +32,28 @@ pub struct Group<'a> {
 
 impl<'a> Group<'a> {
     /// Its names in the official registry.
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
         let registered = self.listings.iter().filter(|l| l.source == ListingSource::Registry);
         registered.map(|listing| listing.name.as_str())
     }
 
-    pub fn publishers(&self) -> impl Iterator<Item = Publisher> {
+    pub(super) fn publishers(&self) -> impl Iterator<Item = Publisher> {
         let scopes = self.packages.iter().filter_map(|package| Publisher::of_package(package));
         self.names().map(Publisher::of_name).chain(scopes)
     }
 
     /// What tells it from the other servers of its publisher.
-    pub fn core(&self) -> String {
+    pub(super) fn core(&self) -> String {
         let package = self.packages.first().map(|package| package.name());
         package.or(self.names().next()).map(names::core).unwrap_or_default()
     }
 
     /// The repository, if GitHub lists it as a server.
-    pub fn listed_repository(&self) -> Option<&'a RepositoryId> {
+    pub(super) fn listed_repository(&self) -> Option<&'a RepositoryId> {
         self.listings.iter().find(|l| l.source == ListingSource::Github)?.repository.as_ref()
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub(super) fn absorb(&mut self, other: Self) {
         self.listings.extend(other.listings);
         self.listings.sort_by_key(|listing| (listing.source, &listing.name));
         self.packages.extend(other.packages);
@@ -63,7 +63,7 @@ impl<'a> Group<'a> {
 
 /// Returns the groups in an order that the input's does not affect, and the packages whose
 /// metadata is needed before a repository can adopt them.
-pub fn by_package<'a>(
+pub(super) fn by_package<'a>(
     listings: &'a [Listing],
     background: &'a Background,
     tracked: &'a [Target],
@@ -103,7 +103,7 @@ pub fn by_package<'a>(
 }
 
 /// The id that a listing has whatever it ships. An npm listing has only its package's.
-pub fn listing_key(listing: &Listing) -> Option<String> {
+pub(super) fn listing_key(listing: &Listing) -> Option<String> {
     match listing.source {
         ListingSource::Registry => Some(listing.name.clone()),
         ListingSource::Github => listing.repository.as_ref().map(RepositoryId::to_string),

@@ -16,13 +16,13 @@ fn words(name: &str) -> impl Iterator<Item = String> {
 }
 
 /// A name without case or punctuation.
-pub fn folded(name: &str) -> String {
+pub(super) fn folded(name: &str) -> String {
     words(name).collect()
 }
 
 /// What is left of `@acme/tides-mcp` or `com.acme/mcp-server-tides` to tell it from others:
 /// `tides`. Where that is nothing, as in `@acme/mcp`, the publisher's name stands in.
-pub fn core(name: &str) -> String {
+pub(super) fn core(name: &str) -> String {
     let (publisher, own) = name.rsplit_once('/').unwrap_or(("", name));
     let core: String = words(own).filter(|word| !KIND_WORDS.contains(&word.as_str())).collect();
     if core.is_empty() { folded(publisher.rsplit(['.', '/']).next().unwrap_or(own)) } else { core }
@@ -30,7 +30,7 @@ pub fn core(name: &str) -> String {
 
 /// Who has shown a registry that they control a name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Publisher {
+pub(super) enum Publisher {
     /// A GitHub account, in lower case.
     Account(String),
     /// A domain, reversed as in `com.acme`.
@@ -41,7 +41,7 @@ pub enum Publisher {
 
 impl Publisher {
     /// The holder of a name in the official registry.
-    pub fn of_name(name: &str) -> Self {
+    pub(super) fn of_name(name: &str) -> Self {
         let namespace = name.split('/').next().unwrap_or(name).to_lowercase();
         match namespace.strip_prefix("io.github.") {
             Some(account) => Self::Account(account.to_owned()),
@@ -50,13 +50,13 @@ impl Publisher {
     }
 
     /// The holder of a package's scope, if it has one.
-    pub fn of_package(package: &PackageId) -> Option<Self> {
+    pub(super) fn of_package(package: &PackageId) -> Option<Self> {
         let (scope, _) = package.name().strip_prefix('@')?.split_once('/')?;
         Some(Self::Scope(scope.to_lowercase()))
     }
 
     /// Whether the repository is under this publisher's name.
-    pub fn owns(&self, repository: &RepositoryId) -> bool {
+    pub(super) fn owns(&self, repository: &RepositoryId) -> bool {
         let owner = folded(repository.owner());
         let alike = |name: &str| {
             let name = folded(name);

@@ -19,7 +19,7 @@ struct Tenants<'a> {
 }
 
 /// Settles each group's repository, and joins the groups that turn out to be one server.
-pub fn join<'a>(mut groups: Vec<Group<'a>>, background: &'a Background) -> Vec<Group<'a>> {
+pub(super) fn join<'a>(mut groups: Vec<Group<'a>>, background: &'a Background) -> Vec<Group<'a>> {
     let mut homes: BTreeMap<&RepositoryId, Tenants<'_>> = BTreeMap::new();
     for at in 0..groups.len() {
         if let Some(repository) = groups[at].listed_repository() {

@@ -6,6 +6,7 @@ use crate::Outcome;
 
 closed_list! {
     /// Why an attempt did not end in a handshake. The list is closed.
+    #[non_exhaustive]
     pub enum FailureClass {
         /// The package was found, but fetching or building it failed.
         InstallFailed = "install_failed",

@@ -56,6 +56,7 @@ serde_as_text!(Month);
 /// # Ok::<(), tooltally_census::UnknownName>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum DataFile {
     /// `schema.json`.
     Schema,

@@ -34,8 +34,8 @@ use crate::{
     Family, Observation, Outcome, Reason, Registry, RosterPlace, ServerId, Setup, Target, utc_day,
 };
 pub use admit::Implausible;
-pub use outage::{OutageWatch, RollCall};
-pub use queue::{Queue, Width};
+pub use outage::{OutageWatch, ReachCount};
+pub use queue::{Concurrency, Queue};
 pub use results::{JobResult, ResultsError, ResultsHeader, ResultsReader, ResultsWriter};
 pub use results_file::{OpenError, Resumed};
 pub use schedule::{Candidate, is_sweep_day};
@@ -61,7 +61,7 @@ pub struct Plan {
     pub roster: Vec<RosterPlace>,
     /// What to probe, stalest first.
     pub jobs: Vec<Job>,
-    /// A sample of all the census's remote servers, for a [`RollCall`].
+    /// A sample of all the census's remote servers, for a [`ReachCount`].
     pub witnesses: Vec<Job>,
 }
 

@@ -18,12 +18,12 @@ const FEWEST_TO_CLEAR: usize = 3;
 
 /// Counts remote servers that could and could not be reached.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct RollCall {
+pub struct ReachCount {
     reached: usize,
     unreached: usize,
 }
 
-impl RollCall {
+impl ReachCount {
     /// Counts one probe.
     pub fn count(&mut self, reason: Reason) {
         match reached(reason) {
@@ -59,9 +59,9 @@ pub struct OutageWatch<'plan> {
     watching: bool,
     held: Vec<(&'plan Job, JobResult)>,
     reached_since_held: usize,
-    so_far: RollCall,
+    so_far: ReachCount,
     /// The roll call that found an outage, until answers show that it is over.
-    outage: Option<RollCall>,
+    outage: Option<ReachCount>,
     /// Hosts that failed while the network worked, and so need no second roll call.
     down: HashSet<&'plan str>,
 }
@@ -97,7 +97,7 @@ impl<'plan> OutageWatch<'plan> {
     }
 
     /// Whether to probe the plan's witnesses now. `finished` says that no more results will come.
-    pub fn wants_roll_call(&self, finished: bool) -> bool {
+    pub fn needs_network_check(&self, finished: bool) -> bool {
         match self.held.len() {
             0 => false,
             held if finished => held >= FEWEST_FOR_OUTAGE || self.so_far.nine_in_ten_failed(),
@@ -107,7 +107,7 @@ impl<'plan> OutageWatch<'plan> {
 
     /// Takes a roll call, and returns what was held. If nine in ten witnesses could not be
     /// reached, that is an outage.
-    pub fn settle(&mut self, witnesses: RollCall) -> Vec<(&'plan Job, JobResult)> {
+    pub fn settle(&mut self, witnesses: ReachCount) -> Vec<(&'plan Job, JobResult)> {
         if witnesses.unreached >= FEWEST_FOR_OUTAGE && witnesses.nine_in_ten_failed() {
             self.outage = Some(witnesses);
         } else if self.outage.is_none() {
@@ -123,7 +123,7 @@ impl<'plan> OutageWatch<'plan> {
 
     /// Returns what was held: as our own error during an outage, and otherwise unchanged.
     pub fn release(&mut self) -> Vec<(&'plan Job, JobResult)> {
-        if let Some(RollCall { reached, unreached }) = self.outage {
+        if let Some(ReachCount { reached, unreached }) = self.outage {
             let asked = reached + unreached;
             for (_, result) in &mut self.held {
                 result.observation = Observation::new(Reason::OwnNetwork).with_detail(format!(

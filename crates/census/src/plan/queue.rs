@@ -6,7 +6,7 @@ use super::Job;
 
 /// How many jobs of each kind may be under way at once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Width {
+pub struct Concurrency {
     /// Packages.
     pub packages: usize,
     /// Remote servers.
@@ -33,13 +33,13 @@ struct Lane<'plan> {
 
 impl<'plan> Queue<'plan> {
     /// Queues `jobs`, of which none has started.
-    pub fn new(jobs: impl IntoIterator<Item = &'plan Job>, width: Width) -> Self {
+    pub fn new(jobs: impl IntoIterator<Item = &'plan Job>, limits: Concurrency) -> Self {
         let (remotes, packages) = jobs.into_iter().partition(|job| job.host().is_some());
         Self {
-            packages: Lane { waiting: packages, free: width.packages },
-            remotes: Lane { waiting: remotes, free: width.remotes },
+            packages: Lane { waiting: packages, free: limits.packages },
+            remotes: Lane { waiting: remotes, free: limits.remotes },
             hosts: HashMap::new(),
-            per_host: width.per_host,
+            per_host: limits.per_host,
         }
     }
 

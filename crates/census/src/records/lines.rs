@@ -22,6 +22,7 @@ described_as! {
 
 closed_list! {
     /// Where a list of tools is from.
+    #[non_exhaustive]
     pub enum ToolsOrigin {
         /// The running server listed them.
         Server = "server",
@@ -32,6 +33,7 @@ closed_list! {
 
 closed_list! {
     /// What a category was chosen from.
+    #[non_exhaustive]
     pub enum CategoryBasis {
         /// Its tools, weighted three to one over its description.
         Tools = "tools",
@@ -44,6 +46,7 @@ closed_list! {
 
 closed_list! {
     /// What related servers have in common.
+    #[non_exhaustive]
     pub enum RelatedBasis {
         /// Uncommon tools.
         Tools = "tools",

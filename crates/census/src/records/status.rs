@@ -62,7 +62,7 @@ impl Default for Verdict {
 }
 
 impl Verdict {
-    pub fn add_earlier(&mut self, day: Date, reason: Reason) {
+    pub(crate) fn add_earlier(&mut self, day: Date, reason: Reason) {
         if self.settled {
             return;
         }

@@ -21,12 +21,12 @@ pub(super) struct DataDir {
 type Writer = BufWriter<Hashing<File>>;
 
 impl DataDir {
-    pub fn new(root: PathBuf) -> Self {
+    pub(super) fn new(root: PathBuf) -> Self {
         Self { root, written: Mutex::default() }
     }
 
     /// Writes a header and rows. A file with no rows still has its header.
-    pub fn csv<R: Described + Serialize>(
+    pub(super) fn csv<R: Described + Serialize>(
         &self,
         file: DataFile,
         rows: impl IntoIterator<Item = R>,
@@ -39,34 +39,38 @@ impl DataDir {
         })
     }
 
-    pub fn json_lines(&self, file: DataFile, rows: &[impl Serialize]) -> Result<FileEntry> {
+    pub(super) fn json_lines(&self, file: DataFile, rows: &[impl Serialize]) -> Result<FileEntry> {
         self.write(file, |to| rows.iter().try_for_each(|row| json_line(row, to)))
     }
 
-    pub fn json(&self, file: DataFile, value: &impl Serialize) -> Result<FileEntry> {
+    pub(super) fn json(&self, file: DataFile, value: &impl Serialize) -> Result<FileEntry> {
         self.write(file, |to| json_line(value, to))
     }
 
     /// Writes JSON that people also read.
-    pub fn indented_json(&self, file: DataFile, value: &impl Serialize) -> Result<FileEntry> {
+    pub(super) fn indented_json(
+        &self,
+        file: DataFile,
+        value: &impl Serialize,
+    ) -> Result<FileEntry> {
         self.write(file, |to| {
             serde_json::to_writer_pretty(&mut *to, value)?;
             to.write_all(b"\n")
         })
     }
 
-    pub fn bytes(&self, file: DataFile, bytes: &[u8]) -> Result<FileEntry> {
+    pub(super) fn bytes(&self, file: DataFile, bytes: &[u8]) -> Result<FileEntry> {
         self.write(file, |to| to.write_all(bytes))
     }
 
     /// Reads back a file that was written.
-    pub fn read(&self, file: DataFile) -> Result<Vec<u8>> {
+    pub(super) fn read(&self, file: DataFile) -> Result<Vec<u8>> {
         let path = self.root.join(file.to_string());
         fs::read(&path).at(&path)
     }
 
     /// The files written so far, but for manifests, sorted by path.
-    pub fn entries(&self) -> Vec<FileEntry> {
+    pub(super) fn entries(&self) -> Vec<FileEntry> {
         let mut entries = self.written.lock().unwrap_or_else(PoisonError::into_inner).clone();
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         entries

@@ -15,7 +15,7 @@ pub(super) struct Edition {
 }
 
 impl Edition {
-    pub fn new(store: &Store, options: &Options) -> Result<Self> {
+    pub(super) fn new(store: &Store, options: &Options) -> Result<Self> {
         let mut earlier = store.versions()?;
         let now = Timestamp::from_second(options.now.as_second()).unwrap_or(options.now);
         // An earlier day never changes, so a clock that has gone back publishes the newest again.
@@ -32,7 +32,7 @@ impl Edition {
     }
 
     /// Whether a month's history is published.
-    pub fn keeps(&self, month: Month) -> bool {
+    pub(super) fn keeps(&self, month: Month) -> bool {
         self.history_from.is_none_or(|first| month >= first)
     }
 }

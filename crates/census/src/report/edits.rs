@@ -14,7 +14,7 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    pub fn new(catalogue: &Catalogue, corrections: &[Correction]) -> Self {
+    pub(super) fn new(catalogue: &Catalogue, corrections: &[Correction]) -> Self {
         let hidden = catalogue.hidden_servers().into_iter().cloned().collect();
         let mut edits = Self { hidden, void: HashMap::new() };
         for correction in corrections {
@@ -34,12 +34,12 @@ impl Edits {
         edits
     }
 
-    pub fn hides(&self, server: &ServerId) -> bool {
+    pub(super) fn hides(&self, server: &ServerId) -> bool {
         self.hidden.contains(server)
     }
 
     /// What is published in place of a void finding: our own error, with nothing learned.
-    pub fn voided(&self, finding: &Finding, night: Date) -> Option<Finding> {
+    pub(super) fn voided(&self, finding: &Finding, night: Date) -> Option<Finding> {
         let was_tried = finding.reason.outcome() != Outcome::Skipped;
         (was_tried && self.is_void(&finding.server, night)).then(|| Finding {
             reason: Reason::Internal,
@@ -52,7 +52,7 @@ impl Edits {
 
     /// Drops what was seen only on void nights, and dates the rest by the nights that count. Of
     /// those, the store has the time at which each began.
-    pub fn apply_to_tools(
+    pub(super) fn apply_to_tools(
         &self,
         store: &Store,
         server: &ServerId,
@@ -101,7 +101,7 @@ impl Edits {
         Ok(())
     }
 
-    pub fn is_void(&self, server: &ServerId, day: Date) -> bool {
+    pub(super) fn is_void(&self, server: &ServerId, day: Date) -> bool {
         self.void.get(server).is_some_and(|spans| spans.iter().any(|days| days.contains(day)))
     }
 }

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::data_dir::DataDir;
-use super::text_rules::Listed;
+use super::text_rules::ListsByDay;
 use super::{Edition, edits::Edits, error::Result, series::Measured};
 use crate::files::{Count, DataFile, FailureClass, Month, Tally};
 use crate::files::{RosterRow, ServerHistoryRow};
@@ -40,14 +40,14 @@ pub(super) fn write(
     edition: &Edition,
     edits: &Edits,
     data: &DataDir,
-) -> Result<(Measured, Listed)> {
+) -> Result<(Measured, ListsByDay)> {
     let nights = Nights { store, edits, history: store.history()? };
     let days: Vec<Date> = store.nights()?.iter().map(|night| night.day).collect();
     let months = days.par_chunk_by(|a, b| Month::from(*a) == Month::from(*b)).map(|days| {
         let data = edition.keeps(days[0].into()).then_some(data);
         nights.month(days, data)
     });
-    let (mut measured, mut listed) = (Measured::default(), Listed::new());
+    let (mut measured, mut listed) = (Measured::default(), ListsByDay::new());
     for Counted { night, tallies, lists } in
         months.collect::<Result<Vec<_>>>()?.into_iter().flatten()
     {

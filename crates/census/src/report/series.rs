@@ -12,12 +12,12 @@ use crate::files::{Gap, Metric, SeriesRow};
 pub(super) struct Measured(BTreeMap<String, BTreeMap<Date, u64>>);
 
 impl Measured {
-    pub fn set(&mut self, metric: impl Into<String>, day: Date, value: u64) {
+    pub(super) fn set(&mut self, metric: impl Into<String>, day: Date, value: u64) {
         self.0.entry(metric.into()).or_default().insert(day, value);
     }
 
     /// Sets a count of newcomers for each day, and its running total.
-    pub fn set_arrivals(&mut self, new: &str, total: &str, arrivals: BTreeMap<Date, u64>) {
+    pub(super) fn set_arrivals(&mut self, new: &str, total: &str, arrivals: BTreeMap<Date, u64>) {
         let mut so_far = 0;
         for (day, count) in arrivals {
             so_far += count;
@@ -27,7 +27,11 @@ impl Measured {
     }
 
     /// Counts the catalogue's entries on each published day, from the day on which each first was.
-    pub fn set_tracked(&mut self, first_seen: impl Iterator<Item = Date>, edition: &Edition) {
+    pub(super) fn set_tracked(
+        &mut self,
+        first_seen: impl Iterator<Item = Date>,
+        edition: &Edition,
+    ) {
         let published = edition.earlier.iter().map(|(day, _)| *day).chain([edition.version]);
         let mut arrivals: BTreeMap<_, _> = published.map(|day| (day, 0)).collect();
         first_seen.for_each(|day| *arrivals.entry(day).or_default() += 1);
@@ -36,7 +40,7 @@ impl Measured {
 
     /// The rows, by metric and day. A gap gives empty rows from the metric's first measured day up
     /// to `today`; any other day without a value has no row.
-    pub fn into_rows(self, gaps: &[Gap], today: Date) -> Vec<SeriesRow> {
+    pub(super) fn into_rows(self, gaps: &[Gap], today: Date) -> Vec<SeriesRow> {
         let mut rows = Vec::new();
         for (id, values) in self.0 {
             let metric = Metric::all().iter().find(|metric| metric.metric == id);

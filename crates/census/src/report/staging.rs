@@ -29,7 +29,7 @@ pub(super) struct Exchanged {
 
 impl Staging {
     /// Starts an empty version, clearing up after a process that was killed.
-    pub fn begin(public: &Path) -> Result<Self> {
+    pub(super) fn begin(public: &Path) -> Result<Self> {
         // Through a link, such as one into a web root, it is the target that must be replaced.
         let public = public.canonicalize().or_else(|_| std::path::absolute(public)).at(public)?;
         let (next, aside) = (beside(&public, "next"), beside(&public, "old"));
@@ -44,12 +44,15 @@ impl Staging {
     }
 
     /// The folder to write into.
-    pub fn dir(&self) -> &Path {
+    pub(super) fn dir(&self) -> &Path {
         &self.next
     }
 
     /// Links in the files that are not ours, calls `before_exchange`, and swaps the folders.
-    pub fn exchange(self, before_exchange: impl FnOnce() -> Result<()>) -> Result<Exchanged> {
+    pub(super) fn exchange(
+        self,
+        before_exchange: impl FnOnce() -> Result<()>,
+    ) -> Result<Exchanged> {
         let (files, bytes) = self.write_inventory()?;
         let mut carried = Vec::new();
         let is_first = !self.public.exists();

@@ -15,7 +15,7 @@ use crate::{SkillFile, Tool, ToolSet, records::SkillRecord};
 
 /// One list, read by the rules.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Scanned {
+pub(super) struct Scanned {
     /// How many of its tools have a description.
     descriptions: u32,
     /// Whether a high-severity rule matches any tool.
@@ -25,7 +25,7 @@ pub struct Scanned {
 }
 
 impl Scanned {
-    pub fn of(tools: &[Tool]) -> Self {
+    pub(super) fn of(tools: &[Tool]) -> Self {
         let worst = tools.iter().flat_map(matching).map(|rule| rule.severity).max();
         Self {
             descriptions: tools.iter().filter(|tool| !tool.description().is_empty()).count() as u32,
@@ -36,7 +36,7 @@ impl Scanned {
 }
 
 /// The lists that servers gave on each night that had a probe.
-pub(super) type Listed = Vec<(Date, Vec<ToolListId>)>;
+pub(super) type ListsByDay = Vec<(Date, Vec<ToolListId>)>;
 
 /// Two lists, compared.
 #[derive(Debug, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ pub(super) struct Compared {
 /// already, which are most of them.
 pub(super) fn measure(
     store: &Store,
-    nights: Listed,
+    nights: ListsByDay,
     mut scanned: HashMap<ToolListId, Scanned>,
     measured: &mut Measured,
 ) -> Result<()> {

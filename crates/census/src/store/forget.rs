@@ -128,8 +128,9 @@ fn restore_observation(db: &Connection, server: i64, with_tools: bool) -> Result
         |row| {
             let (night, Moment(at), Text(reason), version, tools, conditions) = row.try_into()?;
             let (tools, conditions): (Option<i64>, Option<Json<_>>) = (tools, conditions);
-            let conditions = conditions.map(|Json(conditions)| conditions).unwrap_or_default();
-            Ok((night, at, Observation { version, conditions, ..Observation::new(reason) }, tools))
+            let mut seen = Observation::new(reason).with_version(version);
+            seen.conditions = conditions.map(|Json(conditions)| conditions).unwrap_or_default();
+            Ok((night, at, seen, tools))
         },
     )?;
     let Some((night, at, mut seen, tools)) = last else { return Ok(()) };

@@ -6,8 +6,31 @@ use jiff::civil::Date;
 use rusqlite::{Connection, Row};
 
 use super::columns::{Day, Hex, Moment, Queries, Text};
-use super::{Night, Probed, Result, Store, StoreError, ToolListId};
-use crate::{Family, Reason, ServerId};
+use super::{Result, Store, StoreError, ToolListId};
+use crate::{Family, Observation, Reason, ServerId};
+use jiff::Timestamp;
+
+/// A UTC day on which probing began.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Night {
+    /// The day that dates its results.
+    pub day: Date,
+    /// When its first run or plan began.
+    pub started_at: Timestamp,
+}
+
+/// One probe, ready to be recorded.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Probed {
+    /// What was probed.
+    pub server: ServerId,
+    /// The families that it counts in. With none, it bears only on the server's status and tools.
+    pub families: Vec<Family>,
+    /// When the probe ended.
+    pub observed_at: Timestamp,
+    /// What it found. Its `description_sha256` must be that of its tools.
+    pub observation: Observation,
+}
 
 /// Families by the number that is stored for them. Add only at the end.
 const FAMILIES: [Family; 4] =

@@ -84,7 +84,9 @@ pub(super) fn replace(
     observation: &Observation,
     tools: Option<ToolListId>,
 ) -> Result<()> {
-    let body = pack(&Observation { tools: None, ..observation.clone() })?;
+    let mut without_tools = observation.clone();
+    without_tools.tools = None;
+    let body = pack(&without_tools)?;
     let conclusive = observation.reason.is_conclusive();
     db.run(
         "INSERT INTO observations VALUES (NULL, ?, ?, ?, ?, ?, ?)",

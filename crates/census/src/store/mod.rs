@@ -57,10 +57,10 @@ pub use checks::{Check, Checks};
 pub use configs::ConfigFile;
 pub use forget::Forgotten;
 pub use history::{Finding, History};
+pub use history::{Night, Probed};
 pub use latest::{Dated, Latest};
 pub use learned::{Learned, Lookup, LookupKind};
 pub use merge::{Merged, Shortfall};
-pub use nights::{Night, Probed};
 pub use tool_history::{Sighting, ToolHistory, UnlistedVersion};
 pub use tool_lists::ToolListId;
 

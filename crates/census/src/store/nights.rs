@@ -6,30 +6,9 @@ use jiff::{Timestamp, civil::Date};
 use rusqlite::Connection;
 
 use super::columns::{Day, Moment, Queries, Text, server_key};
-use super::{Result, Store, history, latest, tool_history, tool_lists};
-use crate::{Family, Observation, Origin, Reason, RosterPlace, ServerId, utc_day};
-
-/// A UTC day on which probing began.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Night {
-    /// The day that dates its results.
-    pub day: Date,
-    /// When its first run or plan began.
-    pub started_at: Timestamp,
-}
-
-/// One probe, ready to be recorded.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Probed {
-    /// What was probed.
-    pub server: ServerId,
-    /// The families that it counts in. With none, it bears only on the server's status and tools.
-    pub families: Vec<Family>,
-    /// When the probe ended.
-    pub observed_at: Timestamp,
-    /// What it found. Its `description_sha256` must be that of its tools.
-    pub observation: Observation,
-}
+use super::history::{self, Night, Probed};
+use super::{Result, Store, latest, tool_history, tool_lists};
+use crate::{Origin, Reason, RosterPlace, ServerId, utc_day};
 
 impl Store {
     /// Begins or continues the night of `started_at`'s UTC day, and returns that day. `roster`

@@ -21,7 +21,7 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn problem(&mut self, path: impl Display, message: impl Display) {
+    pub(super) fn problem(&mut self, path: impl Display, message: impl Display) {
         let path = path.to_string();
         let count = self.problems_by_path.entry(path.clone()).or_default();
         *count += 1;
@@ -32,20 +32,26 @@ impl Log {
         }
     }
 
-    pub fn expect<T: PartialEq + Display>(&mut self, file: DataFile, what: &str, is: T, should: T) {
+    pub(super) fn expect<T: PartialEq + Display>(
+        &mut self,
+        file: DataFile,
+        what: &str,
+        is: T,
+        should: T,
+    ) {
         if is != should {
             self.problem(file, format_args!("{what} is {is}, and should be {should}"));
         }
     }
 
     /// Reports each rule that a row breaks. `row` counts from 1, after any header.
-    pub fn rules(&mut self, file: DataFile, row: u64, rules: &[(bool, &str)]) {
+    pub(super) fn rules(&mut self, file: DataFile, row: u64, rules: &[(bool, &str)]) {
         for (_, broken) in rules.iter().filter(|(holds, _)| !holds) {
             self.problem(file, format_args!("row {row}: {broken}"));
         }
     }
 
-    pub fn read<T>(&mut self, result: Result<T, ReadError>) -> Option<T> {
+    pub(super) fn read<T>(&mut self, result: Result<T, ReadError>) -> Option<T> {
         match result {
             Ok(value) => return Some(value),
             Err(ReadError::Io { file, source }) => self.problem(file, unreadable(&source)),
@@ -54,12 +60,16 @@ impl Log {
         None
     }
 
-    pub fn json<T: DeserializeOwned>(&mut self, census: &Census, file: DataFile) -> Option<T> {
+    pub(super) fn json<T: DeserializeOwned>(
+        &mut self,
+        census: &Census,
+        file: DataFile,
+    ) -> Option<T> {
         self.read(census.json(file))
     }
 
     /// Visits numbered rows up to the first that cannot be read. Returns whether there was none.
-    pub fn each<T>(
+    pub(super) fn each<T>(
         &mut self,
         rows: Result<Rows<'_, T>, ReadError>,
         mut visit: impl FnMut(&mut Self, u64, T),
@@ -72,7 +82,7 @@ impl Log {
     }
 
     /// Checks each item on whichever core is free. Problems and results keep the items' order.
-    pub fn in_parallel<T: Sync, R: Send>(
+    pub(super) fn in_parallel<T: Sync, R: Send>(
         &mut self,
         items: &[T],
         check: impl Fn(&T, &mut Self) -> R + Sync,

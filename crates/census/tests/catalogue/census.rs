@@ -11,9 +11,9 @@ use tooltally_census::store::{Learned, Probed, Store};
 use tooltally_census::{Family, Listing, Measure, Observation, Reading, Reason, Signal, Source};
 use tooltally_census::{readers::readme, verify::verify};
 
-pub const TODAY: Date = jiff::civil::date(2027, 1, 20);
+pub(crate) const TODAY: Date = jiff::civil::date(2027, 1, 20);
 
-pub fn days_ago(days: i64) -> Date {
+pub(crate) fn days_ago(days: i64) -> Date {
     TODAY - days.days()
 }
 
@@ -21,7 +21,7 @@ fn noon(day: Date) -> Timestamp {
     format!("{day}T12:00:00Z").parse().unwrap()
 }
 
-pub fn listing_tools(tools: &[(&str, &str)]) -> Observation {
+pub(crate) fn listing_tools(tools: &[(&str, &str)]) -> Observation {
     let tool = |&(name, description): &(&str, &str)| json!({"name": name, "description": description, "inputSchema": {"type": "object"}});
     let mut observation = Observation::new(Reason::Listed);
     observation.set_tools(
@@ -30,14 +30,14 @@ pub fn listing_tools(tools: &[(&str, &str)]) -> Observation {
     observation
 }
 
-pub struct Census {
+pub(crate) struct Census {
     pub store: Store,
     pub options: Options,
     folder: tempfile::TempDir,
 }
 
 impl Census {
-    pub fn of(listings: &[Listing]) -> Self {
+    pub(crate) fn of(listings: &[Listing]) -> Self {
         let options = Options::new(noon(TODAY));
         let (store, folder) = (Store::in_memory().unwrap(), tempfile::tempdir().unwrap());
         let census = Self { store, options, folder };
@@ -45,23 +45,23 @@ impl Census {
         census
     }
 
-    pub fn listed(&self, listings: &[Listing]) {
+    pub(crate) fn listed(&self, listings: &[Listing]) {
         self.store.record_listings(listings, noon(TODAY)).unwrap();
     }
 
-    pub fn readme(&self, subject: &str, text: &str) {
+    pub(crate) fn readme(&self, subject: &str, text: &str) {
         let (subject, starts) = (subject.parse().unwrap(), readme::packages(text));
         self.store.learn(&[Learned::Readme { subject, text: text.into(), starts }]).unwrap();
     }
 
-    pub fn probed(&self, day: Date, server: &str, observation: Observation) {
+    pub(crate) fn probed(&self, day: Date, server: &str, observation: Observation) {
         let night = self.store.begin_night(noon(day), &[]).unwrap();
         let (server, families) = (server.parse().unwrap(), vec![Family::Nightly]);
         let probed = Probed { server, families, observed_at: noon(day), observation };
         self.store.record(night, &[probed]).unwrap();
     }
 
-    pub fn read(&self, day: Date, subject: &str, signal: Signal, measure: Measure) {
+    pub(crate) fn read(&self, day: Date, subject: &str, signal: Signal, measure: Measure) {
         let source = match (signal, subject.starts_with("pypi:")) {
             (Signal::Downloads, true) => Source::Clickpy,
             (Signal::Downloads, false) => Source::NpmDownloads,
@@ -75,7 +75,7 @@ impl Census {
     }
 
     /// Records daily counts, the last of which is yesterday's.
-    pub fn counted(&self, subject: &str, signal: Signal, counts: &[u64]) {
+    pub(crate) fn counted(&self, subject: &str, signal: Signal, counts: &[u64]) {
         let days = (1..=counts.len() as i64).rev().map(days_ago);
         self.read(
             TODAY,
@@ -86,7 +86,7 @@ impl Census {
     }
 
     /// Publishes, and verifies the files.
-    pub fn publish_on(&self, day: Date) -> Published {
+    pub(crate) fn publish_on(&self, day: Date) -> Published {
         let options = Options { now: noon(day), ..self.options.clone() };
         let public = self.folder.path().join("public");
         let published = report::publish(&self.store, &options, &public).unwrap();
@@ -95,21 +95,21 @@ impl Census {
         published
     }
 
-    pub fn file(&self, name: &str) -> String {
+    pub(crate) fn file(&self, name: &str) -> String {
         fs::read_to_string(self.folder.path().join("public/data").join(name)).unwrap()
     }
 
     /// Publishes, and reads a file of JSON lines.
-    pub fn lines<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+    pub(crate) fn lines<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
         self.publish_on(TODAY);
         self.file(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    pub fn servers<const N: usize>(&self) -> [ServerRecord; N] {
+    pub(crate) fn servers<const N: usize>(&self) -> [ServerRecord; N] {
         self.lines("servers.jsonl").try_into().unwrap()
     }
 
-    pub fn rankings(&self) -> Rankings {
+    pub(crate) fn rankings(&self) -> Rankings {
         self.lines("rankings/latest.json").remove(0)
     }
 }

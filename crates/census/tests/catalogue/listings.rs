@@ -19,29 +19,29 @@ fn listing(source: ListingSource, name: &str, parts: &[&str]) -> Listing {
     listing
 }
 
-pub fn registered(name: &str, parts: &[&str]) -> Listing {
+pub(crate) fn registered(name: &str, parts: &[&str]) -> Listing {
     listing(ListingSource::Registry, name, parts)
 }
 
-pub fn on_npm(name: &str, repository: &str) -> Listing {
+pub(crate) fn on_npm(name: &str, repository: &str) -> Listing {
     listing(ListingSource::Npm, name, &[&format!("npm:{name}"), repository])
 }
 
-pub fn on_github(repository: &str, stars: u64) -> Listing {
+pub(crate) fn on_github(repository: &str, stars: u64) -> Listing {
     let listing = listing(ListingSource::Github, repository, &[repository]);
     Listing { popularity_hint: Some(stars), ..listing }
 }
 
-pub fn merged(listings: &[Listing]) -> Catalogue {
+pub(crate) fn merged(listings: &[Listing]) -> Catalogue {
     Catalogue::merge(listings, &Background::default(), &[], &[])
 }
 
-pub fn find<'a>(catalogue: &'a Catalogue, id: &str) -> &'a Entry {
+pub(crate) fn find<'a>(catalogue: &'a Catalogue, id: &str) -> &'a Entry {
     catalogue.find(&id.parse().unwrap()).unwrap_or_else(|| panic!("nothing resolves {id}"))
 }
 
 /// Each entry as its id, then its repository if it is believed.
-pub fn outline(catalogue: &Catalogue) -> Vec<String> {
+pub(crate) fn outline(catalogue: &Catalogue) -> Vec<String> {
     let line = |entry: &Entry| match &entry.repository {
         Some(home) => format!("{} from {}/{}", entry.id, home.owner(), home.name()),
         None => entry.id.to_string(),

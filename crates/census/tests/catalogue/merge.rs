@@ -215,7 +215,7 @@ fn a_correction_can_name_a_repository_as_people_write_it_unless_it_holds_several
 }
 
 /// Listings drawn from so few names that most of them collide.
-pub fn crowded_listings() -> impl Strategy<Value = Vec<Listing>> {
+pub(crate) fn crowded_listings() -> impl Strategy<Value = Vec<Listing>> {
     let parts = ("(npm|pypi):[abc]", "https://[ab]\\.example/", "[ab]/[ab](#[ab])?");
     let entry = ("(com\\.|io\\.github\\.)[abc]/[ab]", parts, any::<[bool; 3]>());
     let listing = prop_oneof![
@@ -233,7 +233,7 @@ pub fn crowded_listings() -> impl Strategy<Value = Vec<Listing>> {
     })
 }
 
-pub fn seeded() -> ProptestConfig {
+pub(crate) fn seeded() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..<_>::default() }
 }
 

@@ -232,7 +232,7 @@ fn publishing_again_gives_the_same_lines_as_a_variant_arrives() {
 #[test]
 fn the_version_is_the_one_last_checked_even_if_the_tools_are_older() {
     let census = Census::of(&[on_npm("a", "x/a")]);
-    let of = |version: &str, seen| Observation { version: Some(version.into()), ..seen };
+    let of = |version: &str, seen: Observation| seen.with_version(Some(version.into()));
     census.probed(days_ago(2), "npm:a", of("1.0.0", listing_tools(DATABASE)));
     census.probed(days_ago(1), "npm:a", of("2.0.0", Observation::new(Reason::Crashed)));
     census.probed(TODAY, "npm:a", of("3.0.0", Observation::new(Reason::RegistryUnavailable)));

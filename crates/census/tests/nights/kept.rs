@@ -153,7 +153,7 @@ fn query(store: &Path, sql: &str) -> Vec<String> {
     statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
-pub fn unpack(kept: &Path, to: &Path) {
+pub(crate) fn unpack(kept: &Path, to: &Path) {
     let mut packed = GzDecoder::new(File::open(Path::new(KEPT).join(kept)).unwrap());
     std::io::copy(&mut packed, &mut File::create(to).unwrap()).unwrap();
 }

@@ -39,7 +39,7 @@ fn listing(names: &[&str]) -> Observation {
 }
 
 fn version(version: &str, seen: Observation) -> Observation {
-    Observation { version: Some(version.into()), ..seen }
+    seen.with_version(Some(version.into()))
 }
 
 fn discovered(target: &str) -> Candidate {

@@ -1,4 +1,4 @@
-use tooltally_census::plan::{OutageWatch, RollCall};
+use tooltally_census::plan::{OutageWatch, ReachCount};
 
 use super::*;
 
@@ -14,8 +14,8 @@ fn work(census: usize, jobs: usize, up: impl Fn(usize, usize) -> bool) -> (usize
     let mut recorded = Vec::new();
     for (done, job) in (1..).zip(&plan.jobs[..jobs]) {
         recorded.extend(watch.pass(job, result(job, Observation::new(reason(job, done)))));
-        if watch.wants_roll_call(done == jobs) {
-            let mut roll = RollCall::default();
+        if watch.needs_network_check(done == jobs) {
+            let mut roll = ReachCount::default();
             plan.witnesses.iter().for_each(|witness| roll.count(reason(witness, done)));
             recorded.extend(watch.settle(roll));
         }

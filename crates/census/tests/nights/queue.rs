@@ -1,9 +1,9 @@
 use proptest::prelude::*;
-use tooltally_census::plan::{Queue, Width};
+use tooltally_census::plan::{Concurrency, Queue};
 
 use super::*;
 
-const WIDTH: Width = Width { packages: 2, remotes: 5, per_host: 2 };
+const WIDTH: Concurrency = Concurrency { packages: 2, remotes: 5, per_host: 2 };
 
 /// Host 0 stands for a package.
 fn job(number: usize, host: u8) -> Job {

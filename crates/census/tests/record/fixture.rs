@@ -12,7 +12,7 @@ use tooltally_census::store::{Probed, Store};
 use tooltally_census::verify::verify;
 use tooltally_census::{Family, Observation, Reason, RosterPlace};
 
-pub struct Tally {
+pub(crate) struct Tally {
     pub store: Store,
     pub options: Options,
     /// Whether to add a file to each version, as a site would.
@@ -21,12 +21,12 @@ pub struct Tally {
 }
 
 /// Three in the morning of a day of 2027, given as `MM-DD`.
-pub fn at(day: &str) -> Timestamp {
+pub(crate) fn at(day: &str) -> Timestamp {
     format!("2027-{day}T03:00:00Z").parse().unwrap()
 }
 
 /// A version, published on a day, that lists tools given as `name` or `name=description`.
-pub fn listed(version: &str, published: &str, tools: &[&str]) -> Observation {
+pub(crate) fn listed(version: &str, published: &str, tools: &[&str]) -> Observation {
     let tools = tools.iter().map(|tool| {
         let (name, description) = tool.split_once('=').unwrap_or((tool, "Does it."));
         json!({ "name": name, "description": description, "inputSchema": { "type": "object" } })
@@ -36,7 +36,7 @@ pub fn listed(version: &str, published: &str, tools: &[&str]) -> Observation {
     seen
 }
 
-pub fn tried(version: &str, published: &str, reason: Reason) -> Observation {
+pub(crate) fn tried(version: &str, published: &str, reason: Reason) -> Observation {
     let mut seen = Observation::new(reason);
     seen.version = (!version.is_empty()).then(|| version.to_owned());
     seen.published_at = (!published.is_empty()).then(|| at(published));
@@ -44,14 +44,14 @@ pub fn tried(version: &str, published: &str, reason: Reason) -> Observation {
 }
 
 impl Tally {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let store = Store::open(&folder.path().join("census.db")).unwrap();
         Self { store, options: Options::new(at("01-01")), with_page: false, folder }
     }
 
     /// Two published nights, with a change of tools, a failure and a URL.
-    pub fn with_two_nights() -> Self {
+    pub(crate) fn with_two_nights() -> Self {
         let mut tally = Self::new();
         let url = "https://tides.example/mcp";
         for (day, tides) in [
@@ -67,7 +67,7 @@ impl Tally {
     }
 
     /// Records a night: URLs in the daily family, and packages on the roster in this order.
-    pub fn night<const N: usize>(&mut self, day: &str, results: [(&str, Observation); N]) {
+    pub(crate) fn night<const N: usize>(&mut self, day: &str, results: [(&str, Observation); N]) {
         let mut roster = Vec::new();
         let probed = results.map(|(server, observation)| {
             let target = server.parse().unwrap();
@@ -93,13 +93,13 @@ impl Tally {
     }
 
     /// Publishes, and checks that the result verifies.
-    pub fn publish(&mut self, day: &str) -> Published {
+    pub(crate) fn publish(&mut self, day: &str) -> Published {
         let published = self.try_publish(day).unwrap();
         assert_eq!(self.problems(), "");
         published
     }
 
-    pub fn try_publish(&mut self, day: &str) -> Result<Published, report::Error> {
+    pub(crate) fn try_publish(&mut self, day: &str) -> Result<Published, report::Error> {
         self.options.now = at(day);
         let staged = report::stage(&self.store, &self.options, &self.public())?;
         if self.with_page {
@@ -108,20 +108,20 @@ impl Tally {
         staged.commit()
     }
 
-    pub fn public(&self) -> PathBuf {
+    pub(crate) fn public(&self) -> PathBuf {
         self.folder.path().join("public")
     }
 
-    pub fn data(&self, path: &str) -> PathBuf {
+    pub(crate) fn data(&self, path: &str) -> PathBuf {
         self.public().join("data").join(path)
     }
 
-    pub fn read(&self, path: &str) -> String {
+    pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.data(path)).unwrap()
     }
 
     /// The named columns of a CSV file's rows, a line for each.
-    pub fn columns(&self, path: &str, names: &str) -> String {
+    pub(crate) fn columns(&self, path: &str, names: &str) -> String {
         let mut reader = csv::Reader::from_path(self.data(path)).unwrap();
         let lines = reader.deserialize().map(|row| {
             let row: BTreeMap<String, String> = row.unwrap();
@@ -131,20 +131,20 @@ impl Tally {
     }
 
     /// A metric's rows, as `MM-DD=value`.
-    pub fn series(&self, metric: &str) -> String {
+    pub(crate) fn series(&self, metric: &str) -> String {
         let rows = self.columns("series.csv", "metric,date_utc,value");
         let rows = rows.lines().filter_map(|row| row.strip_prefix(&format!("{metric},2027-")));
         rows.map(|row| row.replace(',', "=")).collect::<Vec<_>>().join(" ")
     }
 
     /// What verification finds, a line for each problem.
-    pub fn problems(&self) -> String {
+    pub(crate) fn problems(&self) -> String {
         let problems = verify(&self.data("")).problems;
         problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
     }
 
     /// Every published file by its path.
-    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+    pub(crate) fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let mut files = BTreeMap::new();
         collect(&self.public(), &self.public(), &mut files);
         files

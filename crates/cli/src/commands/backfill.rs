@@ -18,7 +18,7 @@ newest 150 stable versions that tool history lacks, so running it again continue
 Examples:
   tooltally backfill --since 2026-09-01
   tooltally backfill --since 2026-01-01 --only npm:@playwright/mcp --budget 30m")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// The first day of publication to cover, as YYYY-MM-DD
@@ -38,7 +38,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub(super) async fn run(args: Args) -> Result<Answer> {
     let now = machine::now()?;
     let settings = args.dir.folder().settings()?;
     let keeps_history = !args.no_publish && !args.history.replace_history;

@@ -14,7 +14,7 @@ use crate::{answer::Answer, hints, output, runtime::block_on_this_thread};
   tooltally check --markdown >> \"$GITHUB_STEP_SUMMARY\"
 
 Exits with 1 when anything differs from the lock file, and with 2 when a pinned server could not be listed.")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -31,7 +31,7 @@ struct Line<'a> {
     changes: Option<&'a Changes>,
 }
 
-pub fn run(
+pub(super) fn run(
     Args { format, locking: Locking { lockfile, configs, probing } }: Args,
 ) -> Result<Answer> {
     let missing =

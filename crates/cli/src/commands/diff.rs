@@ -20,7 +20,7 @@ use crate::{
   tooltally diff saved-tools.json https://mcp.example.org/mcp --markdown
 
 Exits with 1 when the tools differ, and with 2 when either side could not be listed.")]
-pub struct Args {
+pub(crate) struct Args {
     /// A target, or a file with a saved `tools/list` result; `-` is standard input
     old: String,
     /// The same, to compare it with
@@ -46,7 +46,7 @@ struct Line<'a> {
     changes: &'a Changes,
 }
 
-pub fn run(Args { old, new, format, flags }: Args) -> Result<Answer> {
+pub(super) fn run(Args { old, new, format, flags }: Args) -> Result<Answer> {
     std::thread::spawn(tooltally_scoring::rules::preload);
     let prober = Project::new(Selection::default()).prober(flags.options()?);
     let both = async { tokio::try_join!(side(&prober, &old), side(&prober, &new)) };

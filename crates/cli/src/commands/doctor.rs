@@ -19,7 +19,7 @@ use crate::{answer::Answer, flags::CensusDir, machine, output};
   tooltally doctor --online
 
 Exits with 1 when it finds a problem.")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     census: CensusDir,
     /// Also try each outside service, with one request
@@ -55,7 +55,7 @@ impl Row {
     }
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub(super) async fn run(args: Args) -> Result<Answer> {
     let prober = Prober::new(machine::prober_options()?);
     let (programs, sandboxes, npm, python) = tokio::join!(
         prober.installer().programs(),

@@ -13,7 +13,7 @@ the next run or publish takes the removed versions out of DIR/public.
 
 Examples:
   tooltally forget --after 2027-01-04")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// The last UTC day to keep, as YYYY-MM-DD
@@ -24,7 +24,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(Args { dir, after, json }: Args) -> Result<Answer> {
+pub(super) fn run(Args { dir, after, json }: Args) -> Result<Answer> {
     let dir = dir.folder();
     let store = dir.existing_store()?;
     let (mut backup, mut nights, mut versions) = (None, 0, 0);

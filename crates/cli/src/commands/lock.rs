@@ -15,7 +15,7 @@ use crate::{answer::Answer, hints, output, runtime::block_on_this_thread};
   tooltally lock --config .vscode/mcp.json --only github --with-credentials
 
 Exits with 2 when a server could not be listed; its old entry is kept.")]
-pub struct Args {
+pub(crate) struct Args {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -23,7 +23,9 @@ pub struct Args {
     locking: Locking,
 }
 
-pub fn run(Args { json, locking: Locking { lockfile, configs, probing } }: Args) -> Result<Answer> {
+pub(super) fn run(
+    Args { json, locking: Locking { lockfile, configs, probing } }: Args,
+) -> Result<Answer> {
     let mut pins = LockFile::open(&lockfile)?.unwrap_or_default();
     let project = configs.read()?;
     ensure!(!project.subjects.is_empty(), "there is nothing to lock");

@@ -10,7 +10,7 @@ use crate::{answer::Answer, output};
 #[command(after_help = "Examples:
   tooltally completions bash > ~/.local/share/bash-completion/completions/tooltally
   tooltally completions fish > ~/.config/fish/completions/tooltally.fish")]
-pub struct Completions {
+pub(crate) struct Completions {
     shell: Shell,
 }
 
@@ -18,19 +18,22 @@ pub struct Completions {
 #[command(after_help = "Examples:
   tooltally manual | man -l -
   tooltally manual --out ~/.local/share/man/man1")]
-pub struct Manual {
+pub(crate) struct Manual {
     /// Write a page for each command into this folder, instead of printing the main one
     #[arg(long, value_name = "DIR")]
     out: Option<std::path::PathBuf>,
 }
 
-pub fn completions(Completions { shell }: Completions, mut cli: clap::Command) -> Result<Answer> {
+pub(super) fn completions(
+    Completions { shell }: Completions,
+    mut cli: clap::Command,
+) -> Result<Answer> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut cli, "tooltally", &mut script);
     output::prepared(script).map(|()| Answer::Yes)
 }
 
-pub fn manual(Manual { out }: Manual, cli: clap::Command) -> Result<Answer> {
+pub(super) fn manual(Manual { out }: Manual, cli: clap::Command) -> Result<Answer> {
     match out {
         Some(folder) => {
             std::fs::create_dir_all(&folder)?;

@@ -19,7 +19,7 @@ the rest is still merged and published.
 Examples:
   tooltally merge results/*.jsonl
   tooltally merge --dir census --no-publish 3.jsonl")]
-pub struct Args {
+pub(crate) struct Args {
     /// Files from `tooltally work`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -35,7 +35,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     let now = machine::now()?;
     let settings = args.dir.folder().settings()?;
     let keeps_history = !args.no_publish && !args.history.replace_history;

@@ -26,7 +26,7 @@ use crate::answer::Answer;
 use crate::runtime::{block_on, block_on_this_thread};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Start servers now, confined, and list their tools
     Probe(probe::Args),
     /// Compare the tools of two versions, addresses or saved lists
@@ -71,7 +71,7 @@ pub enum Command {
 
 impl Command {
     /// `definition` gives all the arguments, for the commands that describe them.
-    pub fn run(self, definition: fn() -> clap::Command) -> Result<Answer> {
+    pub(crate) fn run(self, definition: fn() -> clap::Command) -> Result<Answer> {
         match self {
             Self::Probe(args) => probe::run(args),
             Self::Diff(args) => diff::run(args),

@@ -17,7 +17,7 @@ Examples:
   tooltally plan --out plan.json
   tooltally work plan.json --shard 0/4 --out 0.jsonl       On each of four machines
   tooltally merge 0.jsonl 1.jsonl 2.jsonl 3.jsonl")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// Where to write the plan. It holds the settings' arguments and URLs, so keep it private
@@ -33,7 +33,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub(super) async fn run(args: Args) -> Result<Answer> {
     let now = machine::now()?;
     let settings = args.dir.folder().settings()?;
     // It collects no signals, so it asks those services only where the settings name their address.

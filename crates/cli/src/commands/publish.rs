@@ -11,7 +11,7 @@ use crate::{answer::Answer, machine, output, stages};
 Examples:
   tooltally publish                 After changing a correction, a gap or keep-months
   tooltally publish --data-only     Write DIR/public/data, and no site")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// Publish the data files without the site
@@ -24,7 +24,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     let now = machine::now()?;
     let settings = args.dir.folder().settings()?;
     let keeps_history = !args.history.replace_history;

@@ -31,7 +31,7 @@ Examples:
   tooltally run                                 Take tonight's census, into tally/public
   tooltally run --require-store --budget 3h     The same from a scheduler
   tooltally run --skip discover,signals --only npm:@playwright/mcp")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// Stages to leave out
@@ -51,7 +51,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub(super) async fn run(args: Args) -> Result<Answer> {
     let Args { dir, skip, only, mut limits, require_store, history, json } = args;
     let runs = |stage| !skip.contains(&stage);
     let (began, stopwatch) = (machine::now()?, Instant::now());

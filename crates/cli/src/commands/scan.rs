@@ -17,7 +17,7 @@ Examples:
   tooltally scan ~/.claude/skills
   tooltally scan tools.json --fail-on medium
   tooltally probe npm:@modelcontextprotocol/server-memory --json | tooltally scan -")]
-pub struct Args {
+pub(crate) struct Args {
     /// Skill files, saved tool lists, folders of them, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -57,7 +57,7 @@ struct Totals {
     severities: Vec<Severity>,
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     let mut totals = Totals::default();
     for result in scan::files(&args.paths) {
         match result {

@@ -19,7 +19,7 @@ const USUAL_PORT: u16 = 8000;
 #[command(after_help = "Examples:
   tooltally serve
   tooltally serve --dir census --port 9000")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// The port to listen on, or 0 for any [default: 8000, or any if that is taken]
@@ -27,7 +27,7 @@ pub struct Args {
     port: Option<u16>,
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub(super) async fn run(args: Args) -> Result<Answer> {
     let public = args.dir.folder().public();
     ensure!(
         public.join("index.html").is_file(),

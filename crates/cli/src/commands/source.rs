@@ -20,7 +20,7 @@ const MAX_WARNING_CHARS: usize = 400;
   tooltally source npm:one-server@1.2.0 npm:another --json
 
 Exits with 1 if a package is missing or unreadable, and with 2 if the registry failed.")]
-pub struct Args {
+pub(crate) struct Args {
     /// npm:NAME[@VERSION]
     #[arg(value_name = "TARGET", required = true)]
     targets: Vec<String>,
@@ -39,7 +39,7 @@ struct Line<'a> {
     error: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     // Not read by clap, whose message would quote a mistyped address with its secrets.
     let targets =
         args.targets.iter().map(|text| text.parse()).collect::<Result<Vec<Target>, _>>()?;

@@ -19,7 +19,7 @@ Exits with 1 and names each file if anything is wrong.
 Examples:
   tooltally verify tally/public/data
   tooltally verify --json downloaded/data")]
-pub struct Args {
+pub(crate) struct Args {
     /// The folder that holds manifest.json
     data_dir: PathBuf,
     /// Print the verdict as a JSON object
@@ -27,7 +27,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(Args { data_dir, json }: Args) -> Result<Answer> {
+pub(super) fn run(Args { data_dir, json }: Args) -> Result<Answer> {
     data_dir
         .read_dir()
         .with_context(|| format!("could not open the folder {}", data_dir.display()))?;

@@ -18,7 +18,7 @@ and the same command continues it.
 Examples:
   tooltally work plan.json --shard 0/4 --out 0.jsonl
   tooltally work plan.json --shard 3/4 --out 3.jsonl --budget 5h")]
-pub struct Args {
+pub(crate) struct Args {
     /// A file from `tooltally plan`
     plan: PathBuf,
     /// This worker's part: I of N, counting from 0
@@ -34,7 +34,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub(super) async fn run(args: Args) -> Result<Answer> {
     let plan = Plan::load(&args.plan)
         .with_context(|| format!("could not read {}", args.plan.display()))?;
     let worker = Worker::new(&plan, args.limits.worker()?);

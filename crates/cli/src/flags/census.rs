@@ -12,25 +12,25 @@ use super::probing::Sandbox;
 use crate::{hints, machine, output};
 
 #[derive(Clone, clap::Args)]
-pub struct CensusDir {
+pub(crate) struct CensusDir {
     /// The census's folder
     #[arg(long, value_name = "DIR", default_value = "tally")]
     pub dir: PathBuf,
 }
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct ReplaceHistory {
+pub(crate) struct ReplaceHistory {
     /// Publish even if DIR/public has versions that the store lacks, and lose those
     #[arg(long)]
     pub replace_history: bool,
 }
 
 impl CensusDir {
-    pub fn folder(&self) -> Folder {
+    pub(crate) fn folder(&self) -> Folder {
         Folder(self.dir.clone())
     }
 
-    pub fn open(&self, settings: Settings, intent: Intent) -> Result<Pipeline> {
+    pub(crate) fn open(&self, settings: Settings, intent: Intent) -> Result<Pipeline> {
         let (pipeline, file) =
             (self.folder().open(settings, intent)?, self.folder().settings_file());
         if !file.exists() {
@@ -42,7 +42,7 @@ impl CensusDir {
 
 /// What the operator may narrow a night to.
 #[derive(clap::Args)]
-pub struct Only {
+pub(crate) struct Only {
     /// Probe just these servers, whether or not they are due
     #[arg(long, value_name = "ID,…", value_delimiter = ',')]
     only: Vec<String>,
@@ -50,7 +50,7 @@ pub struct Only {
 
 impl Only {
     /// The packages and remotes that were named, which is none when all are wanted.
-    pub fn servers(&self, pipeline: &Pipeline) -> Result<Vec<ServerId>> {
+    pub(crate) fn servers(&self, pipeline: &Pipeline) -> Result<Vec<ServerId>> {
         if self.only.is_empty() {
             return Ok(Vec::new());
         }
@@ -63,7 +63,7 @@ impl Only {
 
 /// What the machine that probes may decide for itself.
 #[derive(clap::Args)]
-pub struct Limits {
+pub(crate) struct Limits {
     /// Start no probe after this long, such as 45m; the stalest go first
     #[arg(long, value_name = "DURATION", value_parser = settings::duration)]
     pub budget: Option<Duration>,
@@ -76,7 +76,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn worker(&self) -> Result<WorkerOptions> {
+    pub(crate) fn worker(&self) -> Result<WorkerOptions> {
         let mut options = WorkerOptions::new(machine::prober_options()?, machine::source_parser()?);
         (options.prober.settings.jobs, options.prober.sandbox) = (self.jobs, self.sandbox.kind());
         (options.budget, options.fixed_time) = (self.budget, machine::fixed_time()?);

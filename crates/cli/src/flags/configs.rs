@@ -11,7 +11,7 @@ use crate::output::{self, Progress};
 /// Which servers to probe, and what to trust them with.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Config files")]
-pub struct Configs {
+pub(crate) struct Configs {
     /// An MCP client's config file [default: those in this project]
     #[arg(long, value_name = "FILE")]
     pub config: Vec<PathBuf>,
@@ -30,12 +30,12 @@ pub struct Configs {
 }
 
 impl Configs {
-    pub fn selection(&self) -> Selection {
+    pub(crate) fn selection(&self) -> Selection {
         let Self { config, only, except, with_credentials, trust } = self.clone();
         Selection { configs: config, only, except, with_credentials, trust }
     }
 
-    pub fn read(&self) -> Result<Project> {
+    pub(crate) fn read(&self) -> Result<Project> {
         let tell =
             |event: Event<'_>| match event {
                 Event::ConfigWarning(file, text) => {
@@ -54,7 +54,7 @@ impl Configs {
 }
 
 #[derive(clap::Args)]
-pub struct Locking {
+pub(crate) struct Locking {
     /// The lock file
     #[arg(long, value_name = "FILE", default_value = "tooltally.lock")]
     pub lockfile: PathBuf,
@@ -65,7 +65,7 @@ pub struct Locking {
 }
 
 /// Shows how far probing has come, until it is dropped.
-pub fn progress() -> impl FnMut(Event<'_>) {
+pub(crate) fn progress() -> impl FnMut(Event<'_>) {
     let mut bar = None;
     move |event| match (event, &bar) {
         (Event::Probing(total), _) => bar = Some(Progress::on_a_terminal("probing", total)),

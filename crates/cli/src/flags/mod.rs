@@ -4,6 +4,6 @@ mod census;
 mod configs;
 mod probing;
 
-pub use census::{CensusDir, Limits, Only, ReplaceHistory};
-pub use configs::{Configs, Locking, progress};
-pub use probing::Probing;
+pub(crate) use census::{CensusDir, Limits, Only, ReplaceHistory};
+pub(crate) use configs::{Configs, Locking, progress};
+pub(crate) use probing::Probing;

@@ -12,7 +12,7 @@ static DEFAULT_SECONDS: LazyLock<String> =
     LazyLock::new(|| ProbeSettings::DEFAULT_TIMEOUT.as_secs().to_string());
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Sandbox {
+pub(super) enum Sandbox {
     #[default]
     Auto,
     Bubblewrap,
@@ -22,7 +22,7 @@ pub enum Sandbox {
 }
 
 impl Sandbox {
-    pub fn kind(self) -> Option<SandboxKind> {
+    pub(super) fn kind(self) -> Option<SandboxKind> {
         match self {
             Self::Auto => None,
             Self::Bubblewrap => Some(SandboxKind::Bubblewrap),
@@ -35,7 +35,7 @@ impl Sandbox {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Probing")]
-pub struct Probing {
+pub(crate) struct Probing {
     /// How many servers to probe at once [default: one a processor, or 64 addresses]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -57,7 +57,7 @@ pub struct Probing {
 }
 
 impl Probing {
-    pub fn options(&self) -> Result<ProberOptions> {
+    pub(crate) fn options(&self) -> Result<ProberOptions> {
         let mut options = crate::machine::prober_options()?;
         let settings = &mut options.settings;
         (settings.timeout, settings.jobs, settings.network) =

@@ -1,6 +1,7 @@
 //! The help and the docs say only what the command accepts, and it behaves in a shell.
 
 mod features;
+mod layout;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;

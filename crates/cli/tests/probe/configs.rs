@@ -8,11 +8,11 @@ use tooltally_test_support::{Project, corpus, remotes};
 
 use crate::{assert_reason, listing, probe, tool_names, with_packages};
 
-pub fn write_config(project: &Project, servers: Value) {
+pub(crate) fn write_config(project: &Project, servers: Value) {
     project.write(".mcp.json", json!({"mcpServers": servers}).to_string());
 }
 
-pub fn with_script(script: &str, entry: Value) -> Project {
+pub(crate) fn with_script(script: &str, entry: Value) -> Project {
     let project = Project::new();
     project.write("server.cjs", SERVER_JS);
     project.write("main.cjs", script);

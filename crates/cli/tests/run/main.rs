@@ -8,6 +8,7 @@ mod night;
 mod odd_records;
 mod scale_out;
 mod secrets;
+mod serve;
 mod settings;
 mod workflow;
 

@@ -8,6 +8,7 @@ use crate::closed_list;
 
 closed_list! {
     /// The client that a config file is written for.
+    #[non_exhaustive]
     pub enum Dialect {
         /// Claude Desktop.
         ClaudeDesktop = "claude-desktop",

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::dialect::Found;
 use super::interpolate::Interpolator;
 use super::tree::Node;
-use super::{Context, Dialect, Entry, Server};
+use super::{ConfigEntry, Context, Dialect, Server};
 use crate::launch::{Command, Launch, is_launcher, split_line};
 
 /// Why an entry gives nothing to probe. No value is quoted, as it may be a secret.
@@ -32,11 +32,11 @@ pub enum EntryError {
     NotHttp,
 }
 
-pub(super) fn read(found: Found, dialect: Option<Dialect>, context: &Context) -> Entry {
+pub(super) fn read(found: Found, dialect: Option<Dialect>, context: &Context) -> ConfigEntry {
     let Found { name, node, excluded } = found;
     let is = |member, value| node.get(member).text() == Some(value);
     let reader = Reader { node, dialect, text: Interpolator::new(dialect, context) };
-    Entry {
+    ConfigEntry {
         name,
         disabled: excluded || is("disabled", "true") || is("enabled", "false"),
         server: reader.server(),

@@ -25,12 +25,12 @@ struct Reference<'a> {
 }
 
 impl<'a> Interpolator<'a> {
-    pub fn new(dialect: Option<Dialect>, context: &'a Context<'a>) -> Self {
+    pub(super) fn new(dialect: Option<Dialect>, context: &'a Context<'a>) -> Self {
         let (own, referenced, unresolved) = Default::default();
         Self { dialect, context, own, referenced, unresolved }
     }
 
-    pub fn fill(&mut self, text: &str) -> String {
+    pub(super) fn fill(&mut self, text: &str) -> String {
         let (mut filled, mut rest) = (String::new(), text);
         while let Some(at) = rest.find(['$', '{']) {
             filled += &rest[..at];
@@ -46,7 +46,7 @@ impl<'a> Interpolator<'a> {
     }
 
     /// The value of a variable that is named without any syntax, as Codex does.
-    pub fn named(&mut self, name: &str) -> String {
+    pub(super) fn named(&mut self, name: &str) -> String {
         self.value(name, None).unwrap_or_else(|| format!("${{{name}}}"))
     }
 

@@ -58,14 +58,14 @@ pub struct ClientConfig {
     /// Whose file it is, or `None` when it has no place for servers.
     pub dialect: Option<Dialect>,
     /// Its entries, in the file's order.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ConfigEntry>,
     /// Oddities that did not cost an entry, such as a name used twice.
     pub warnings: Vec<String>,
 }
 
 /// A named entry.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct ConfigEntry {
     /// Its name, which is unique in the file.
     pub name: String,
     /// Whether it is switched off.

@@ -16,24 +16,24 @@ pub(super) enum Node {
 
 impl Node {
     /// The last member of that name, or `Null`.
-    pub fn get(&self, key: &str) -> &Node {
+    pub(super) fn get(&self, key: &str) -> &Node {
         self.members().iter().rfind(|(name, _)| name == key).map_or(&Node::Null, |(_, node)| node)
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub(super) fn has(&self, key: &str) -> bool {
         *self.get(key) != Node::Null
     }
 
-    pub fn members(&self) -> &[(String, Node)] {
+    pub(super) fn members(&self) -> &[(String, Node)] {
         if let Self::Map(members) = self { members } else { &[] }
     }
 
-    pub fn items(&self) -> &[Node] {
+    pub(super) fn items(&self) -> &[Node] {
         if let Self::List(items) = self { items } else { &[] }
     }
 
     /// A string, number or boolean as text.
-    pub fn text(&self) -> Option<&str> {
+    pub(super) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
             Self::Bool(true) => Some("true"),

@@ -18,6 +18,7 @@ const UPPER_BOUNDS: [&str; 5] =
 
 closed_list! {
     /// A way in which a change breaks callers.
+    #[non_exhaustive]
     pub enum BreakKind {
         /// the tool was removed
         ToolRemoved = "tool_removed",

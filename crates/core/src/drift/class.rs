@@ -6,6 +6,7 @@ use crate::{UnknownName, closed_list, serde_as_text};
 
 closed_list! {
     /// One way in which a tool set can change.
+    #[non_exhaustive]
     pub enum ChangeKind {
         /// A tool is in the later set only.
         ToolAdded = "tool_added",

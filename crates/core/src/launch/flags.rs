@@ -9,7 +9,7 @@ pub(super) struct Flags<'a> {
 
 impl<'a> Flags<'a> {
     /// `takes_value` says whether a flag written without `=` consumes the next word.
-    pub fn read(mut words: &'a [String], takes_value: impl Fn(&str) -> bool) -> Self {
+    pub(super) fn read(mut words: &'a [String], takes_value: impl Fn(&str) -> bool) -> Self {
         let mut flags = Vec::new();
         while let Some((word, rest)) = words.split_first().filter(|(w, _)| w.starts_with('-')) {
             words = rest;
@@ -29,11 +29,11 @@ impl<'a> Flags<'a> {
     }
 
     /// The values of every flag with one of these names, in order.
-    pub fn values(&self, names: &[&str]) -> Vec<&'a str> {
+    pub(super) fn values(&self, names: &[&str]) -> Vec<&'a str> {
         self.flags.iter().filter(|(name, _)| names.contains(name)).map(|(_, v)| *v).collect()
     }
 
-    pub fn has(&self, names: &[&str]) -> bool {
+    pub(super) fn has(&self, names: &[&str]) -> bool {
         !self.values(names).is_empty()
     }
 }

@@ -128,6 +128,7 @@ impl Product {
 
 closed_list! {
     /// What a [`ProductFact`] is about.
+    #[non_exhaustive]
     pub enum FactKind {
         /// What the product is.
         Description = "description",

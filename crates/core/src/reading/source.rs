@@ -4,6 +4,7 @@ use crate::closed_list;
 
 closed_list! {
     /// An outside service. Its name is its key under `[endpoints]`.
+    #[non_exhaustive]
     pub enum Source {
         /// Servers that their publishers registered, with packages and remote addresses.
         McpRegistry = "mcp-registry",

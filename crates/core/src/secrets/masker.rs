@@ -31,7 +31,7 @@ pub(super) struct Masker {
 }
 
 impl Masker {
-    pub fn new(values: &BTreeMap<String, Scope>) -> Self {
+    pub(super) fn new(values: &BTreeMap<String, Scope>) -> Self {
         // This kind is the quickest to build, and most probes search only a few kilobytes.
         let kind = Some(AhoCorasickKind::NoncontiguousNFA);
         Self {
@@ -41,7 +41,7 @@ impl Masker {
     }
 
     /// Masks the values whose scope includes `place`. `None` means that there is none.
-    pub fn mask(&self, text: &str, place: Scope) -> Option<String> {
+    pub(super) fn mask(&self, text: &str, place: Scope) -> Option<String> {
         let mut spans = self.whole_secrets(text, place);
         if place == Scope::Evidence {
             spans.extend(self.secrets_at_cuts(text));

@@ -38,12 +38,12 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(is_file: &'a dyn Fn(&str) -> bool) -> Self {
+    pub(super) fn new(is_file: &'a dyn Fn(&str) -> bool) -> Self {
         Self { found: Vec::new(), is_file, depth: 0 }
     }
 
     /// Adds the value of a variable, header, option or member.
-    pub fn named(&mut self, name: &str, value: &str) {
+    pub(super) fn named(&mut self, name: &str, value: &str) {
         let is_login = is_among(name.trim_start_matches('-'), "u user") && value.contains(':');
         let is_basic = is_among(name, "Basic");
         self.value(value, is_login || is_basic || names_a_credential(name));
@@ -53,7 +53,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Adds a command's arguments. An option's name is no secret, and names the word after it.
-    pub fn arguments(&mut self, arguments: &[impl AsRef<str>]) {
+    pub(super) fn arguments(&mut self, arguments: &[impl AsRef<str>]) {
         let mut name = "";
         for argument in arguments.iter().map(AsRef::as_ref) {
             // A password may look like a short option, or like a subcommand.
@@ -75,7 +75,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Adds what an address holds besides its host and the names in its path and query.
-    pub fn url(&mut self, url: &str) {
+    pub(super) fn url(&mut self, url: &str) {
         let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
         // By hand, since a password with a bare `#` or `/` is the kind that ends up in an error.
         let login = rest.split('?').next().and_then(|start| start.rsplit_once('@'));
@@ -132,7 +132,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Adds a value, and each piece of it.
-    pub fn value(&mut self, text: &str, is_credential: bool) {
+    pub(super) fn value(&mut self, text: &str, is_credential: bool) {
         let text = text.trim();
         if is_switch(text) {
             return;

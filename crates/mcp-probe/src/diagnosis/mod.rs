@@ -24,6 +24,7 @@ const MAX_VARIABLES: usize = 16;
 
 /// Who wrote the output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stage {
     /// A server that was started.
     Start,

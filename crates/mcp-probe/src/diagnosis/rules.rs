@@ -53,7 +53,7 @@ pub(super) fn of(stage: Stage) -> &'static [Rule] {
 }
 
 impl Rule {
-    pub fn applies(&self, to: Circumstances) -> bool {
+    pub(super) fn applies(&self, to: Circumstances) -> bool {
         self.when.is_none_or(|when| match when {
             When::Offline => !to.network,
             When::Online => to.network,
@@ -63,7 +63,7 @@ impl Rule {
         })
     }
 
-    pub fn regex(&self) -> &Regex {
+    pub(super) fn regex(&self) -> &Regex {
         self.compiled.get_or_init(|| {
             let pattern =
                 RULES.fragments.iter().fold(self.pattern.clone(), |pattern, (name, text)| {

@@ -73,13 +73,13 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub fn new(meter: Meter) -> Self {
+    pub(super) fn new(meter: Meter) -> Self {
         Self { splitter: Splitter::new(EVENT_BYTES, limits::TOTAL_BYTES), ending: None, meter }
     }
 
     /// Prepares for a response that continues the stream. Returns the id of the event to continue
     /// from and how long to wait first, unless the stream cannot be resumed.
-    pub fn resume(&mut self) -> Option<(HeaderValue, Duration)> {
+    pub(super) fn resume(&mut self) -> Option<(HeaderValue, Duration)> {
         let last_id = self.splitter.last_id.as_ref()?.parse().ok()?;
         self.splitter.resume();
         self.ending = None;
@@ -87,7 +87,10 @@ impl Events {
     }
 
     /// The next event, or `None` at the end. Cancelling loses nothing.
-    pub async fn next(&mut self, response: &mut Response) -> Result<Option<MessageEvent>, Failure> {
+    pub(super) async fn next(
+        &mut self,
+        response: &mut Response,
+    ) -> Result<Option<MessageEvent>, Failure> {
         loop {
             if let Some(event) = self.splitter.ready.pop_front() {
                 return Ok(Some(event));

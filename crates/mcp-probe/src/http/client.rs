@@ -110,7 +110,7 @@ impl Client {
 
 async fn any_transport(link: &Link<'_>, place: &Arc<Place>, options: &Options) -> Observation {
     let started = Instant::now();
-    let plan = |order| Plan { order, started, patience: None };
+    let plan = |order| Plan { order, started, restart_after: None };
     let sse_allowed = !options.protocol.is_some_and(Revision::is_stateless);
     let by_post = async {
         let (seen, expired) = streamable(link, place, options, plan(Order::DiscoverFirst)).await;

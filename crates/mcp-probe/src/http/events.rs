@@ -25,7 +25,7 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
-    pub fn new(event_bytes: NonZeroUsize, stream_bytes: usize) -> Self {
+    pub(super) fn new(event_bytes: NonZeroUsize, stream_bytes: usize) -> Self {
         Self {
             decoder: SseDecoder::with_limit(event_bytes),
             room: stream_bytes,
@@ -35,7 +35,7 @@ impl Splitter {
         }
     }
 
-    pub fn push(&mut self, chunk: &[u8]) -> Result<(), TooLong> {
+    pub(super) fn push(&mut self, chunk: &[u8]) -> Result<(), TooLong> {
         self.room = self.room.checked_sub(chunk.len()).ok_or(TooLong::Stream)?;
         self.decode(chunk)?;
         self.last_id = self.decoder.last_event_id().cloned();
@@ -43,12 +43,12 @@ impl Splitter {
     }
 
     /// Ends the stream. Some servers leave out the blank line after their last event.
-    pub fn close(&mut self) -> Result<(), TooLong> {
+    pub(super) fn close(&mut self) -> Result<(), TooLong> {
         self.decode(b"\n\n")
     }
 
     /// Prepares for the response that continues the stream.
-    pub fn resume(&mut self) {
+    pub(super) fn resume(&mut self) {
         self.decoder.reconnect_with_id(self.last_id.clone());
     }
 

@@ -70,11 +70,11 @@ pub(super) struct Turn {
 }
 
 impl Hosts {
-    pub fn new(limits: HostLimits) -> Self {
+    pub(super) fn new(limits: HostLimits) -> Self {
         Self { limits, known: Mutex::default() }
     }
 
-    pub async fn turn(&self, url: &Url) -> Result<Turn, Failure> {
+    pub(super) async fn turn(&self, url: &Url) -> Result<Turn, Failure> {
         let limits = self.limits;
         let fresh = || Host {
             slots: Arc::new(Semaphore::new(limits.concurrent.clamp(1, Semaphore::MAX_PERMITS))),
@@ -115,7 +115,7 @@ fn lock_and_start(pace: &Mutex<Pace>, limits: HostLimits) -> Result<Option<Insta
 
 impl Turn {
     /// Slows the host after a 429.
-    pub fn slow_down(&self, retry_after: Option<Duration>) {
+    pub(super) fn slow_down(&self, retry_after: Option<Duration>) {
         let mut pace = lock(&self.host.pace);
         let pause = retry_after.unwrap_or_default().max(FIRST_PAUSE * (1 << pace.strikes.min(10)));
         let most = self.limits.longest_pause.map_or(FIRST_PAUSE, |_| Duration::from_secs(86_400));
@@ -125,7 +125,7 @@ impl Turn {
     }
 
     /// Wins back a little speed after a probe with no 429.
-    pub fn went_well(&self) {
+    pub(super) fn went_well(&self) {
         let mut pace = lock(&self.host.pace);
         pace.strikes = 0;
         pace.interval = pace.interval.mul_f64(0.95).max(self.limits.interval);

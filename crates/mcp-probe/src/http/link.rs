@@ -56,15 +56,20 @@ pub(super) struct Notes {
 }
 
 impl<'c> Link<'c> {
-    pub fn new(routes: &'c Routes, pool: Arc<Pool>, credentials: HeaderMap, meter: Meter) -> Self {
+    pub(super) fn new(
+        routes: &'c Routes,
+        pool: Arc<Pool>,
+        credentials: HeaderMap,
+        meter: Meter,
+    ) -> Self {
         Self { routes, pool, credentials, notes: Mutex::default(), meter }
     }
 
-    pub fn notes(&self) -> std::sync::MutexGuard<'_, Notes> {
+    pub(super) fn notes(&self) -> std::sync::MutexGuard<'_, Notes> {
         lock(&self.notes)
     }
 
-    pub fn warn(&self, warning: &'static str) {
+    pub(super) fn warn(&self, warning: &'static str) {
         let warnings = &mut self.notes().warnings;
         if !warnings.contains(&warning) {
             warnings.push(warning);
@@ -72,13 +77,17 @@ impl<'c> Link<'c> {
     }
 
     /// Admits the URL that the probe was given.
-    pub async fn start(&self, url: Url, policy: AddressPolicy) -> Result<Arc<Place>, Failure> {
+    pub(super) async fn start(
+        &self,
+        url: Url,
+        policy: AddressPolicy,
+    ) -> Result<Arc<Place>, Failure> {
         let route = self.routes.choose(&url, policy).await?;
         Ok(Arc::new(Place { url, policy, route, trusted: true }))
     }
 
     /// Admits a URL that a server named in its reply.
-    pub async fn follow(&self, reply: &Reply, target: &str) -> Result<Arc<Place>, Failure> {
+    pub(super) async fn follow(&self, reply: &Reply, target: &str) -> Result<Arc<Place>, Failure> {
         let from = &reply.place;
         let bad = |detail: &str| Failure::new(Reason::BadRedirect, detail);
         let url = from.url.join(target).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -98,7 +107,7 @@ impl<'c> Link<'c> {
     }
 
     /// Sends a request, and repeats it whole wherever it is redirected.
-    pub async fn send(
+    pub(super) async fn send(
         &self,
         mut place: Arc<Place>,
         method: Method,
@@ -157,22 +166,22 @@ impl<'c> Link<'c> {
 
 impl Place {
     /// Another URL of the same origin.
-    pub fn sibling(&self, url: Url) -> Arc<Self> {
+    pub(super) fn sibling(&self, url: Url) -> Arc<Self> {
         Arc::new(Self { url, ..*self })
     }
 
-    pub fn is_proxied(&self) -> bool {
+    pub(super) fn is_proxied(&self) -> bool {
         self.route == Route::Proxied
     }
 }
 
 impl Reply {
-    pub fn header(&self, name: impl reqwest::header::AsHeaderName) -> Option<&str> {
+    pub(super) fn header(&self, name: impl reqwest::header::AsHeaderName) -> Option<&str> {
         str::from_utf8(self.response.headers().get(name)?.as_bytes()).ok()
     }
 
     /// Whether its `Content-Type` is this one, parameters aside.
-    pub fn is(&self, media_type: &str) -> bool {
+    pub(super) fn is(&self, media_type: &str) -> bool {
         let named =
             self.header(reqwest::header::CONTENT_TYPE).and_then(|all| all.split(';').next());
         named.is_some_and(|named| named.trim().eq_ignore_ascii_case(media_type))

@@ -42,12 +42,12 @@ pub(super) struct Pool {
 }
 
 impl Pools {
-    pub fn new(user_agent: String, extra_roots: Vec<u8>) -> Self {
+    pub(super) fn new(user_agent: String, extra_roots: Vec<u8>) -> Self {
         let settings = Arc::new(Settings { user_agent, extra_roots, tls: <_>::default() });
         Self { settings, open: Mutex::default() }
     }
 
-    pub fn of(&self, url: &Url) -> Arc<Pool> {
+    pub(super) fn of(&self, url: &Url) -> Arc<Pool> {
         let mut open = lock(&self.open);
         open.get(host_of(url)).and_then(Weak::upgrade).unwrap_or_else(|| {
             if open.len() == open.capacity() {
@@ -61,7 +61,7 @@ impl Pools {
 }
 
 impl Pool {
-    pub fn client(&self, route: Route, url: &Url) -> Result<&reqwest::Client, Failure> {
+    pub(super) fn client(&self, route: Route, url: &Url) -> Result<&reqwest::Client, Failure> {
         let secure = url.scheme() == "https" || route == Route::Proxied;
         let client = &self.clients[route as usize][usize::from(secure)];
         client.get_or_init(|| self.settings.client(route, secure)).as_ref().map_err(Failure::clone)

@@ -23,12 +23,12 @@ pub(super) struct Routes {
 }
 
 impl Routes {
-    pub fn from_system() -> Self {
+    pub(super) fn from_system() -> Self {
         Self { proxies: Matcher::from_system() }
     }
 
     /// Applies the address policy, as far as it can be before connecting.
-    pub async fn choose(&self, url: &Url, policy: AddressPolicy) -> Result<Route, Failure> {
+    pub(super) async fn choose(&self, url: &Url, policy: AddressPolicy) -> Result<Route, Failure> {
         let (Some(host), "http" | "https") = (url.host_str(), url.scheme()) else {
             return Err(Failure::new(Reason::UnsupportedForm, "the address is not an HTTP URL"));
         };

@@ -35,7 +35,7 @@ pub(super) enum Unopened {
 
 impl<'l> Sse<'l> {
     /// Opens the stream and waits for the address to post to.
-    pub async fn open(link: &'l Link<'l>, place: Arc<Place>) -> Result<Self, Unopened> {
+    pub(super) async fn open(link: &'l Link<'l>, place: Arc<Place>) -> Result<Self, Unopened> {
         let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(EVENT_STREAM))]);
         let mut reply =
             link.send(place, Method::GET, &headers, None).await.map_err(Unopened::NotSse)?;

@@ -51,7 +51,7 @@ pub(super) struct Streamable<'e> {
 }
 
 impl<'e> Streamable<'e> {
-    pub fn new(endpoint: &'e Endpoint<'e>) -> Self {
+    pub(super) fn new(endpoint: &'e Endpoint<'e>) -> Self {
         Self {
             endpoint,
             queued: VecDeque::new(),
@@ -100,16 +100,16 @@ impl Channel for Streamable<'_> {
 }
 
 impl<'l> Endpoint<'l> {
-    pub fn new(link: &'l Link<'l>, place: Arc<Place>) -> Self {
+    pub(super) fn new(link: &'l Link<'l>, place: Arc<Place>) -> Self {
         Self { link, state: Mutex::new(State { place, session: None, revision: None }) }
     }
 
-    pub fn has_session(&self) -> bool {
+    pub(super) fn has_session(&self) -> bool {
         lock(&self.state).session.is_some()
     }
 
     /// Ends the session, if there is one and the server is not tired of us.
-    pub async fn close(&self) {
+    pub(super) async fn close(&self) {
         if self.has_session() && self.link.notes().pause.is_none() {
             let (place, headers) = self.address(None);
             let request = self.link.send(place, Method::DELETE, &headers, None);

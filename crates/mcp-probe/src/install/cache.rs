@@ -54,22 +54,22 @@ pub(super) struct Lease {
 }
 
 impl Cache {
-    pub fn open(root: &Path) -> io::Result<Self> {
+    pub(super) fn open(root: &Path) -> io::Result<Self> {
         fs::DirBuilder::new().recursive(true).mode(0o700).create(root)?;
         Ok(Self { root: root.canonicalize()? })
     }
 
-    pub fn installs(&self) -> PathBuf {
+    pub(super) fn installs(&self) -> PathBuf {
         self.root.join("installs")
     }
 
     /// Where the installers keep their downloads.
-    pub fn downloads(&self) -> PathBuf {
+    pub(super) fn downloads(&self) -> PathBuf {
         self.root.join("downloads")
     }
 
     /// The newest finished install of a version.
-    pub fn find(&self, id: &PackageId, version: &str) -> Option<(Lease, Record)> {
+    pub(super) fn find(&self, id: &PackageId, version: &str) -> Option<(Lease, Record)> {
         let finished = self.folders_of(id, version).filter_map(|folder| {
             let lease = Lease::take(&folder).ok()?;
             let file = File::open(folder.join(RECORD)).ok()?;
@@ -82,7 +82,7 @@ impl Cache {
     }
 
     /// A new, empty folder for a version.
-    pub fn begin(&self, id: &PackageId, version: &str) -> io::Result<Lease> {
+    pub(super) fn begin(&self, id: &PackageId, version: &str) -> io::Result<Lease> {
         let (parent, key) = self.place(id, version);
         fs::create_dir_all(&parent)?;
         // The time orders the installs of one version.
@@ -94,7 +94,7 @@ impl Cache {
     }
 
     /// Marks an install as finished, and removes those that it replaces.
-    pub fn finish(
+    pub(super) fn finish(
         &self,
         id: &PackageId,
         version: &str,
@@ -132,7 +132,7 @@ impl Lease {
     }
 
     /// The installed files, which is all that a server may read.
-    pub fn files(&self) -> PathBuf {
+    pub(super) fn files(&self) -> PathBuf {
         self.folder.join("files")
     }
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use tooltally_core::{Observation, PackageId, readers};
 
-use super::cache::Contents;
+use super::Installer;
+use super::cache::{Contents, Lease, Record};
 use super::interpreters::Version;
-use super::server::Installed;
-use super::step::Failure;
-use super::{Installer, Session, Wanted};
+use super::session::{Installed, Session, Wanted};
+use super::step::{Failure, blocking};
 use crate::registry::RegistryError;
 use crate::sandbox::Job;
 
@@ -78,4 +78,29 @@ pub(super) trait Ecosystem: Sync {
         server: &mut Installed<'a>,
         runtime: &'a Path,
     ) -> Result<(), Failure>;
+}
+
+/// Installs a package into the cache.
+pub(super) async fn install(
+    ecosystem: &dyn Ecosystem,
+    session: &Session<'_>,
+    wanted: &Wanted<'_>,
+) -> Result<(Lease, Record), Failure> {
+    let _slot = session.installer.slots.acquire().await;
+    let _not_evicting = session.installer.downloading.read().await;
+    let cache = session.cache.clone();
+    let _downloads = blocking(move || cache.hold_downloads()).await?;
+    let lease = session.cache.begin(wanted.id, &session.variant(&wanted.version))?;
+    let (cache, files) = (session.cache.clone(), lease.files());
+    let contents = ecosystem.install(session, wanted, &files).await;
+    blocking(move || cache.count_in(&files)).await?;
+    let record = Record {
+        version: wanted.version.clone(),
+        published_at: wanted.published_at,
+        integrity: wanted.integrity.clone(),
+        installed_on: session.installer.config.today,
+        contents: contents?,
+    };
+    session.cache.finish(wanted.id, &session.variant(&wanted.version), &lease, &record)?;
+    Ok((lease, record))
 }

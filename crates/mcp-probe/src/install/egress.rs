@@ -57,7 +57,7 @@ struct Head {
 
 impl EgressProxy {
     /// `also` is a further address of the registry's, such as the one that serves its tarballs.
-    pub async fn start(settings: &NpmSettings, also: Option<Url>) -> io::Result<Self> {
+    pub(super) async fn start(settings: &NpmSettings, also: Option<Url>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let mut password = [0; 16];
         getrandom::fill(&mut password).map_err(|error| io::Error::other(error.to_string()))?;
@@ -83,7 +83,7 @@ impl EgressProxy {
     }
 
     /// Sends all of an installer's requests here, whatever the user's settings exempt.
-    pub fn direct(&self, mut job: Job) -> Job {
+    pub(super) fn direct(&self, mut job: Job) -> Job {
         let proxies = [
             "http_proxy",
             "https_proxy",
@@ -99,7 +99,7 @@ impl EgressProxy {
     }
 
     /// Why a request was not passed on, if any was not.
-    pub fn refusal(&self) -> Option<Failure> {
+    pub(super) fn refusal(&self) -> Option<Failure> {
         lock(&self.rules.first_refusal).clone()
     }
 }

@@ -25,7 +25,7 @@ const LEAST_FREE_BYTES: u64 = 1 << 20;
 
 impl Cache {
     /// Keeps other processes from clearing the downloads while the result lives.
-    pub fn hold_downloads(&self) -> io::Result<File> {
+    pub(super) fn hold_downloads(&self) -> io::Result<File> {
         let lock = File::open(&self.root)?;
         lock.lock_shared()?;
         Ok(lock)
@@ -33,7 +33,7 @@ impl Cache {
 
     /// Adds an install to the ledger. Fails if the disk has filled up, since bun then leaves files
     /// empty and reports success; every install fails until [`Self::evict`] clears its downloads.
-    pub fn count_in(&self, files: &Path) -> io::Result<()> {
+    pub(super) fn count_in(&self, files: &Path) -> io::Result<()> {
         let disk = rustix::fs::statvfs(&self.root)?;
         let is_full =
             disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_FREE_BYTES;
@@ -45,14 +45,14 @@ impl Cache {
         File::options().create(true).append(true).open(self.ledger())?.write_all(line.as_bytes())
     }
 
-    pub fn may_exceed(&self, limit: u64) -> bool {
+    pub(super) fn may_exceed(&self, limit: u64) -> bool {
         let ledger = fs::read_to_string(self.ledger()).unwrap_or_default();
         ledger.lines().flat_map(str::parse).fold(0, u64::saturating_add) > limit
             || self.damage_mark().exists()
     }
 
     /// Removes the downloads, then the least recently used installs that nobody holds.
-    pub fn evict(&self, limit: u64) -> io::Result<()> {
+    pub(super) fn evict(&self, limit: u64) -> io::Result<()> {
         let room = limit / 100 * KEPT_PERCENT;
         let mut files = DistinctFiles::default();
         let mut total = 0;

@@ -35,24 +35,24 @@ const PYTHON_MANAGERS: &[VersionManager] = &[
 const PYTHON_MINORS: std::ops::Range<u32> = 9..25;
 
 impl Session<'_> {
-    pub async fn node(&self) -> Result<&Path, Failure> {
+    pub(super) async fn node(&self) -> Result<&Path, Failure> {
         let node = self.installer.node.get_or_init(|| runtime::find("node")).await;
         node.as_deref().ok_or_else(|| Failure::missing("node"))
     }
 
-    pub async fn python(&self) -> Result<&Path, Failure> {
+    pub(super) async fn python(&self) -> Result<&Path, Failure> {
         let python = self.installer.python.get_or_init(|| runtime::find("python3")).await;
         python.as_deref().ok_or_else(|| Failure::missing("python3"))
     }
 
     /// Every Node on the machine, oldest first.
-    pub async fn all_nodes(&self) -> &[(Version, PathBuf)] {
+    pub(super) async fn all_nodes(&self) -> &[(Version, PathBuf)] {
         let find = || by_version(runtime::all_on_path("node"), NODE_MANAGERS, "node");
         self.installer.all_nodes.get_or_init(find).await
     }
 
     /// One Python of each minor version on the machine, oldest first.
-    pub async fn all_pythons(&self) -> &[(Version, PathBuf)] {
+    pub(super) async fn all_pythons(&self) -> &[(Version, PathBuf)] {
         let find = || async {
             let names =
                 PYTHON_MINORS.map(|minor| format!("python3.{minor}")).chain(["python3".into()]);

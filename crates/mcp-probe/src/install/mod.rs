@@ -9,6 +9,7 @@ mod egress;
 mod eviction;
 mod interpreters;
 mod npm;
+mod probe;
 mod python;
 mod scripts;
 mod server;
@@ -146,8 +147,10 @@ impl Installer {
         start: &Start,
     ) -> Observation {
         let probe = async {
-            if let Some(odd) =
-                start.beside.iter().find(|text| !source_build::is_plain_requirement(text))
+            if let Some(odd) = start
+                .extra_requirements
+                .iter()
+                .find(|text| !source_build::is_plain_requirement(text))
             {
                 let detail = format!(
                     "it is installed with {}, which is not on the index",
@@ -160,21 +163,18 @@ impl Installer {
             let unconfined = Sandbox::unconfined(&launcher.config().helper);
             let session = Session {
                 installer: self,
-                ecosystem: ecosystem(id),
                 cache,
-                beside: &start.beside,
+                extra_requirements: &start.extra_requirements,
                 sandbox: &sandbox,
                 unconfined,
                 network: launcher.config().network,
             };
-            let seen = session.probe(launcher, id, version, start).await;
+            let probe = probe::PackageProbe { ecosystem: ecosystem(id), session: &session };
+            let seen = probe.run(launcher, id, version, start).await;
             session.evict().await;
             seen
         };
-        probe.await.unwrap_or_else(|Failure(seen)| Observation {
-            version: version.map(str::to_owned),
-            ..*seen
-        })
+        probe.await.unwrap_or_else(|Failure(seen)| seen.with_version(version.map(str::to_owned)))
     }
 }
 

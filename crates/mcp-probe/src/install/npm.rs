@@ -18,7 +18,7 @@ use super::ecosystem::Ecosystem;
 use super::egress::EgressProxy;
 use super::step::{self, Failure, installer};
 use super::{
-    Installer, Session, Wanted, interpreters::Version, ranked_programs, server::Installed,
+    Installer, Session, Wanted, interpreters::Version, ranked_programs, session::Installed,
 };
 use crate::{diagnosis::Stage, files::remove_tree, registry::RegistryError, runtime, sandbox::Job};
 

@@ -11,7 +11,7 @@ use tooltally_core::{Hint, PackageId, Reason, Registry, readers};
 use super::cache::Contents;
 use super::ecosystem::Ecosystem;
 use super::interpreters::{Version, spelled, version_of};
-use super::server::Installed;
+use super::session::Installed;
 use super::step::{self, Failure, installer};
 use super::{Installer, Session, Wanted, ranked_programs, source_build::lacks_a_wheel};
 use crate::diagnosis::Stage;
@@ -92,7 +92,8 @@ impl Ecosystem for Python {
         python: &'a Path,
     ) -> Result<(), Failure> {
         server.wanted.python = Some(python);
-        (server.lease, server.record) = server.session.install(&server.wanted).await?;
+        (server.lease, server.record) =
+            super::ecosystem::install(self, server.session, &server.wanted).await?;
         server.interpreter = server.lease.files().join(INTERPRETER);
         Ok(())
     }
@@ -145,7 +146,8 @@ impl Session<'_> {
     ) -> Result<Contents, Failure> {
         self.new_environment(python, files).await?;
         let requirement =
-            [&[format!("{}=={}", wanted.id.name(), wanted.version)], self.beside].concat();
+            [&[format!("{}=={}", wanted.id.name(), wanted.version)], self.extra_requirements]
+                .concat();
         let mut built = Vec::new();
         let wheels = self.cache.begin(wanted.id, "wheels")?;
         loop {

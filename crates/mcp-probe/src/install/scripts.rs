@@ -10,7 +10,7 @@ use tooltally_core::{Observation, Outcome, Reason};
 use walkdir::WalkDir;
 
 use super::step::{self, Failure, blocking};
-use super::{Session, server::Installed};
+use super::{Session, session::Installed};
 use crate::diagnosis::Stage;
 use crate::runtime;
 use crate::sandbox::{Job, SandboxKind};
@@ -44,7 +44,7 @@ fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
 
 impl Installed<'_> {
     /// Runs the install scripts if they could mend a failed start, and says whether they ran.
-    pub async fn try_scripts(&mut self, failure: &mut Observation) -> bool {
+    pub(super) async fn try_scripts(&mut self, failure: &mut Observation) -> bool {
         use Reason::*;
         let could_help = failure.outcome() == Outcome::NoAnswer
             || matches!(
@@ -81,7 +81,7 @@ impl Installed<'_> {
 
 impl Session<'_> {
     /// Copies `files` to `copy`, and runs the scripts there.
-    pub async fn run_scripts(
+    pub(super) async fn run_scripts(
         &self,
         node: &Path,
         files: PathBuf,

@@ -7,26 +7,22 @@ use tooltally_core::{Hint, Observation, Reason, Setup};
 
 use super::cache::{Lease, Record};
 use super::interpreters::{spelled, version_of};
-use super::{Session, Wanted, step::Failure};
+use super::session::{Installed, Session, Wanted};
+use super::{ecosystem::Ecosystem, step::Failure};
 use crate::launch::Server;
 use crate::runtime;
 use crate::sandbox::Job;
 
-pub(super) struct Installed<'a> {
-    pub session: &'a Session<'a>,
-    pub wanted: Wanted<'a>,
-    pub lease: Lease,
-    pub record: Record,
+pub(super) struct PackageServer<'a> {
+    ecosystem: &'a dyn Ecosystem,
+    pub installed: Installed<'a>,
     names: Vec<String>,
-    pub interpreter: PathBuf,
-    /// The copy in which its install scripts ran.
-    pub copy: Option<Lease>,
-    pub scripts_tried: bool,
     newer_runtime_tried: bool,
 }
 
-impl<'a> Installed<'a> {
-    pub async fn new(
+impl<'a> PackageServer<'a> {
+    pub(super) async fn new(
+        ecosystem: &'a dyn Ecosystem,
         session: &'a Session<'a>,
         wanted: Wanted<'a>,
         (lease, record): (Lease, Record),
@@ -35,40 +31,24 @@ impl<'a> Installed<'a> {
         let mut names: Vec<_> =
             record.contents.programs.iter().map(|(name, _)| name.clone()).collect();
         if let Some(program) = program {
-            let offered = names.join(", ");
+            let detail = format!("it has no program {program}, only: {}", names.join(", "));
             names.retain(|name| name == program);
-            if names.is_empty() {
-                return Err(Failure::new(
-                    Reason::NoProgram,
-                    format!("it has no program {program}, only: {offered}"),
-                ));
-            }
+            names.first().ok_or_else(|| Failure::new(Reason::NoProgram, detail))?;
         }
         if names.is_empty() {
             return Err(Failure::new(Reason::NoProgram, "the package declares no program"));
         }
-        let interpreter = session.ecosystem.interpreter(session, &lease.files()).await?;
-        let (copy, scripts_tried, newer_runtime_tried) = (None, false, false);
-        Ok(Self {
+        let interpreter = ecosystem.interpreter(session, &lease.files()).await?;
+        let installed = Installed {
             session,
             wanted,
             lease,
             record,
-            names,
             interpreter,
-            copy,
-            scripts_tried,
-            newer_runtime_tried,
-        })
-    }
-
-    /// Whether any of the package's own code ran in order to install it.
-    pub fn ran_scripts(&self) -> bool {
-        self.copy.is_some() || self.record.contents.built
-    }
-
-    fn files(&self) -> PathBuf {
-        self.copy.as_ref().unwrap_or(&self.lease).files()
+            copy: None,
+            scripts_tried: false,
+        };
+        Ok(Self { ecosystem, installed, names, newer_runtime_tried: false })
     }
 
     /// `engines` predicts little, so the runtime is suspected only after a failure.
@@ -76,24 +56,28 @@ impl<'a> Installed<'a> {
         if !matches!(failure.reason, Reason::NeedsNewerRuntime | Reason::Crashed) {
             return false;
         }
-        let (ecosystem, name) = (self.session.ecosystem, self.session.ecosystem.runtime());
-        let Some(base) = ecosystem.base_interpreter(&self.interpreter) else { return false };
-        let Some(current) = version_of(&base).await.filter(|_| !base.starts_with(self.files()))
+        let (ecosystem, name) = (self.ecosystem, self.ecosystem.runtime());
+        let Some(base) = ecosystem.base_interpreter(&self.installed.interpreter) else {
+            return false;
+        };
+        let Some(current) =
+            version_of(&base).await.filter(|_| !base.starts_with(self.installed.files()))
         else {
             return false;
         };
-        let declared = self.record.contents.runtime.as_deref();
-        let floor = declared.and_then(|range| oldest_allowed(self.wanted.id.registry(), range));
+        let declared = self.installed.record.contents.runtime.as_deref();
+        let floor =
+            declared.and_then(|range| oldest_allowed(self.installed.wanted.id.registry(), range));
         let floor = floor.filter(|floor| *floor > current);
         if failure.reason == Reason::Crashed && floor.is_none() {
             return false;
         }
-        let all = ecosystem.runtimes(self.session).await;
+        let all = ecosystem.runtimes(self.installed.session).await;
         let newest =
             all.last().filter(|(version, _)| *version > current && Some(version) >= floor.as_ref());
         if let Some((_, newer)) = newest
             && !std::mem::replace(&mut self.newer_runtime_tried, true)
-            && ecosystem.switch_runtime(self, newer).await.is_ok()
+            && ecosystem.switch_runtime(&mut self.installed, newer).await.is_ok()
         {
             return true;
         }
@@ -110,43 +94,45 @@ impl<'a> Installed<'a> {
     }
 }
 
-impl Server for Installed<'_> {
+impl Server for PackageServer<'_> {
     fn programs(&self) -> &[String] {
         &self.names
     }
 
     fn job(&self, program: &str, args: &[String]) -> Job {
-        let files = self.files();
-        let file = self.record.contents.programs.iter().find(|(name, _)| name == program);
+        let files = self.installed.files();
+        let file = self.installed.record.contents.programs.iter().find(|(name, _)| name == program);
         let file = file.map(|(_, file)| file).filter(|file| !file.as_os_str().is_empty());
         let mut job = match file.map(|file| files.join(file)) {
             // An installer marks only the programs that it links as executable.
             Some(file) if !runtime::is_executable(&file) => {
-                Job::new(&self.interpreter).args([file])
+                Job::new(&self.installed.interpreter).args([file])
             }
             Some(file) => Job::new(file),
-            None => Job::new(&self.interpreter).args(["-m", program]),
+            None => Job::new(&self.installed.interpreter).args(["-m", program]),
         };
-        self.session.ecosystem.prepare_start(&mut job, &files);
+        self.ecosystem.prepare_start(&mut job, &files);
         job.readable.push(files);
-        job.allow_runtime(&self.interpreter);
+        job.allow_runtime(&self.installed.interpreter);
         job.args(args)
     }
 
     fn install_folder(&self) -> Option<PathBuf> {
-        Some(self.files())
+        Some(self.installed.files())
     }
 
     fn documented(&self) -> Setup {
         let read = || {
-            let file = self.lease.files().join(self.record.contents.readme.as_ref()?);
+            let file =
+                self.installed.lease.files().join(self.installed.record.contents.readme.as_ref()?);
             let bytes = std::fs::read(&file).ok().filter(|_| !file.is_symlink())?;
-            self.session.ecosystem.readme(String::from_utf8_lossy(&bytes).into_owned())
+            self.ecosystem.readme(String::from_utf8_lossy(&bytes).into_owned())
         };
-        read().map(|text| readme::setup(&text, self.wanted.id)).unwrap_or_default()
+        read().map(|text| readme::setup(&text, self.installed.wanted.id)).unwrap_or_default()
     }
 
     async fn repair(&mut self, failure: &mut Observation) -> bool {
-        self.session.ecosystem.repair(self, failure).await || self.try_newer_runtime(failure).await
+        self.ecosystem.repair(&mut self.installed, failure).await
+            || self.try_newer_runtime(failure).await
     }
 }

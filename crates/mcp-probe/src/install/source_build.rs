@@ -28,7 +28,7 @@ pub(super) fn lacks_a_wheel(words: &str) -> Option<Source> {
 }
 
 impl Session<'_> {
-    pub async fn build_wheel(
+    pub(super) async fn build_wheel(
         &self,
         python: &Path,
         (id, version): &Source,

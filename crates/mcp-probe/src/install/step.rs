@@ -22,20 +22,20 @@ pub const SCRIPT_TIMEOUT: Duration = Duration::from_secs(600);
 pub(super) struct Failure(pub Box<Observation>);
 
 impl Failure {
-    pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
+    pub(super) fn new(reason: Reason, detail: impl Into<String>) -> Self {
         Self(Box::new(Observation::new(reason).with_detail(detail)))
     }
 
-    pub fn missing(program: &str) -> Self {
+    pub(super) fn missing(program: &str) -> Self {
         Self::new(Reason::RuntimeMissing, format!("`{program}` is not on PATH"))
     }
 
-    pub fn reason(&self) -> Reason {
+    pub(super) fn reason(&self) -> Reason {
         self.0.reason
     }
 
     /// What the installer said, on one line.
-    pub fn words(&self) -> String {
+    pub(super) fn words(&self) -> String {
         self.0.evidence.stderr.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 }

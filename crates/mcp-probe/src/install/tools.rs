@@ -72,7 +72,7 @@ impl Cache {
 
 impl Session<'_> {
     /// A bun that runs here, if one can be had. npm does the job otherwise.
-    pub async fn bun(&self) -> Option<&Path> {
+    pub(super) async fn bun(&self) -> Option<&Path> {
         let runs = async |bun: PathBuf| {
             let version = version_in(&program::ask(&bun, &["--version"]).await.ok()?)?;
             (version[..] >= OLDEST_BUN[..]).then_some(bun)
@@ -114,7 +114,7 @@ impl Session<'_> {
         blocking(unpack).await.ok()
     }
 
-    pub async fn uv(&self) -> Result<&Path, Failure> {
+    pub(super) async fn uv(&self) -> Result<&Path, Failure> {
         let find = || async {
             match &self.installer.own_uv {
                 Some(uv) => Ok(uv.clone()),

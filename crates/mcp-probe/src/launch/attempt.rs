@@ -16,7 +16,7 @@ use crate::sandbox::{Job, Process, Sandbox, SandboxKind};
 use crate::{Excerpt, Options};
 
 /// How long a server that has announced a port gets to answer on stdio as well.
-const LISTENER_PATIENCE: Duration = Duration::from_secs(4);
+const LISTENER_GRACE: Duration = Duration::from_secs(4);
 
 pub(super) async fn run(
     sandbox: &Sandbox,
@@ -74,7 +74,7 @@ async fn only_listens(process: &Process, stdout: impl Fn() -> String) {
     let running = Circumstances { ended: false, confined: false, network: true };
     let mut announced = false;
     loop {
-        tokio::time::sleep(LISTENER_PATIENCE).await;
+        tokio::time::sleep(LISTENER_GRACE).await;
         let output = format!("{}\n{}", process.stderr_so_far(), stdout());
         let listens = !output.contains("jsonrpc")
             && !output.to_ascii_lowercase().contains("stdio")

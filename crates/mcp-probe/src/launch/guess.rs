@@ -24,11 +24,11 @@ pub(super) struct Guess {
 }
 
 impl Guess {
-    pub fn plain(program: &str) -> Self {
+    pub(super) fn plain(program: &str) -> Self {
         Self { program: program.to_owned(), args: Vec::new(), variables: BTreeMap::new() }
     }
 
-    pub fn describe(&self, other_program: bool) -> String {
+    pub(super) fn describe(&self, other_program: bool) -> String {
         let names: Vec<_> = self.variables.keys().map(String::as_str).collect();
         let parts = [
             other_program.then(|| format!("its program `{}`", self.program)),
@@ -47,7 +47,12 @@ pub(super) struct Guesser<'a> {
 }
 
 impl<'a> Guesser<'a> {
-    pub fn new(start: &'a Start, documented: Setup, programs: &[String], plain: Guess) -> Self {
+    pub(super) fn new(
+        start: &'a Start,
+        documented: Setup,
+        programs: &[String],
+        plain: Guess,
+    ) -> Self {
         let mut setup = start.setup.clone();
         setup.variables.extend(documented.variables);
         setup.arguments.extend(documented.arguments);
@@ -55,7 +60,7 @@ impl<'a> Guesser<'a> {
     }
 
     /// The likeliest start that has not been tried, given how the last one went.
-    pub fn next(&mut self, last: &Observation) -> Option<Guess> {
+    pub(super) fn next(&mut self, last: &Observation) -> Option<Guess> {
         use Reason::*;
         let current = self.tried.last()?;
         let output = format!("{}\n{}", last.evidence.stderr, last.evidence.stdout);

@@ -46,8 +46,9 @@ impl LocalCommand {
             false => runtime::find(&self.program).await,
         };
         let missing = |detail: String, hint: &str| {
-            let missing = Observation::new(Reason::NoProgram).with_detail(detail);
-            Box::new(Observation { hint: Some(Hint::Text(hint.into())), ..missing })
+            let mut missing = Observation::new(Reason::NoProgram).with_detail(detail);
+            missing.hint = Some(Hint::Text(hint.into()));
+            Box::new(missing)
         };
         let Some(program) = program else {
             return Err(missing(

@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use tokio::sync::{OnceCell, Semaphore};
-use tooltally_core::{Conditions, Hint, Observation, Outcome, Reason, Setup, ToolSet, text::masks};
+use tooltally_core::{Hint, Observation, Outcome, Reason, Setup, ToolSet, text::masks};
 
 use self::guess::{Guess, Guesser};
 pub use self::local::LocalCommand;
@@ -71,7 +71,7 @@ pub struct Start {
     /// Which of a package's programs to run. Default: the one that `npx` or `uvx` would.
     pub program: Option<String>,
     /// Further requirements to install beside a Python package, such as `tides[charts]`.
-    pub beside: Vec<String>,
+    pub extra_requirements: Vec<String>,
     /// Whether to run it unconfined, with our environment, and guess nothing.
     pub trusted: bool,
 }
@@ -230,8 +230,8 @@ impl Launcher {
             }
             seen.evidence.program = Some(guess.program.clone());
             if seen.outcome().answered() || !server.repair(&mut seen).await {
-                let variables = env.into_keys().collect();
-                seen.conditions = Conditions { args, variables, network, guessed: false };
+                (seen.conditions.args, seen.conditions.network) = (args, network);
+                seen.conditions.variables = env.into_keys().collect();
                 return seen;
             }
         }
@@ -272,15 +272,9 @@ fn is_worth_guessing(seen: &Observation) -> bool {
     }
 }
 
-fn with_guessed_lists(first: Observation, guessed: Observation, guess: &Guess) -> Observation {
-    let mut seen = Observation {
-        reason: first.reason,
-        detail: first.detail,
-        hint: first.hint,
-        evidence: first.evidence,
-        conditions: Conditions { guessed: true, ..guessed.conditions },
-        ..guessed
-    };
+fn with_guessed_lists(first: Observation, mut seen: Observation, guess: &Guess) -> Observation {
+    (seen.reason, seen.detail, seen.hint) = (first.reason, first.detail, first.hint);
+    (seen.evidence, seen.conditions.guessed) = (first.evidence, true);
     if !seen.outcome().answered() && seen.outcome() != Outcome::NeedsConfig {
         let wants_variables = guess.args.is_empty() && !guess.variables.is_empty();
         seen.set_reason(if wants_variables {

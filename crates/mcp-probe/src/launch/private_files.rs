@@ -19,7 +19,7 @@ pub(super) struct PrivateFiles(Mutex<HashMap<PathBuf, Arc<OnceCell<Vec<PathBuf>>
 
 impl PrivateFiles {
     /// The real paths of the private files among `paths` and below them.
-    pub async fn within(&self, paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
+    pub(super) async fn within(&self, paths: &[PathBuf]) -> std::io::Result<Vec<PathBuf>> {
         let mut found = Vec::new();
         let mut folders = Vec::new();
         for path in paths {

@@ -41,7 +41,7 @@ pub(crate) async fn within_budget<F: Future>(probe: impl Fn(Meter) -> F) -> F::O
 impl Meter {
     /// Counts bytes, and returns whether there is room for them. If not, the probe is stopped as
     /// soon as it waits for anything.
-    pub fn count(&self, bytes: usize) -> bool {
+    pub(crate) fn count(&self, bytes: usize) -> bool {
         let Some(share) = &self.0 else { return true };
         let before = share.received.fetch_add(bytes, Relaxed);
         let drawn = from_the_pool(before + bytes) - from_the_pool(before);

@@ -40,7 +40,7 @@ pub(crate) struct Outgoing {
 impl Outgoing {
     /// Whether this is `initialize`, the only request made before there is a revision.
     #[cfg(feature = "http")]
-    pub fn is_initialize(&self) -> bool {
+    pub(crate) fn is_initialize(&self) -> bool {
         self.id.is_some() && self.revision.is_none()
     }
 }
@@ -69,25 +69,25 @@ pub(crate) struct HttpAnswer {
 }
 
 impl Failure {
-    pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(reason: Reason, detail: impl Into<String>) -> Self {
         Self { reason, detail: detail.into(), error: None, http: None }
     }
 
-    pub fn over_limit(what: &str, bytes: usize) -> Self {
+    pub(crate) fn over_limit(what: &str, bytes: usize) -> Self {
         Self::new(Reason::OverLimit, format!("{what} went past the limit of {} MiB", bytes >> 20))
     }
 
-    pub fn code(&self) -> Option<i64> {
+    pub(crate) fn code(&self) -> Option<i64> {
         self.error.as_ref()?.code
     }
 
     /// Whether the server turned away the caller, not the request.
-    pub fn is_about_access(&self) -> bool {
+    pub(crate) fn is_about_access(&self) -> bool {
         matches!(self.reason, Reason::NeedsCredentials | Reason::Blocked | Reason::RateLimited)
     }
 
     /// Makes this the grounds of an observation.
-    pub fn explain(self, seen: &mut Observation) {
+    pub(crate) fn explain(self, seen: &mut Observation) {
         seen.detail = Some(self.detail);
         if let Some(answer) = self.http {
             seen.evidence.http_status = Some(answer.status);

@@ -18,7 +18,7 @@ pub(crate) struct Plan {
     /// When the probe began, which its deadline counts from.
     pub started: Instant,
     /// How long to wait for a handshake once the server has read, if not until the deadline.
-    pub patience: Option<Duration>,
+    pub restart_after: Option<Duration>,
 }
 
 /// How a conversation ended.
@@ -36,11 +36,12 @@ pub(crate) async fn converse<C: Channel>(channel: &mut C, options: &Options, pla
     let mut session = Session::new(channel);
     let mut negotiation = Negotiation::new(plan.order, options);
     let deadline = plan.started + options.allowance();
-    let mut agreement = match negotiation.run(&mut session, deadline, plan.patience).await {
+    let mut agreement = match negotiation.run(&mut session, deadline, plan.restart_after).await {
         Ok(agreement) => agreement,
         Err(failure) => {
             let cause = Some(failure.reason);
-            let observation = Observation { warnings: session.warnings, ..failure.into() };
+            let mut observation = Observation::from(failure);
+            observation.warnings = session.warnings;
             return Ending { observation, tried_initialize: negotiation.tried_initialize(), cause };
         }
     };

@@ -57,7 +57,7 @@ pub(super) struct Negotiation {
 }
 
 impl Negotiation {
-    pub fn new(order: Order, options: &Options) -> Self {
+    pub(super) fn new(order: Order, options: &Options) -> Self {
         let order = match options.protocol {
             Some(pinned) if pinned.is_stateless() => Order::DiscoverOnly,
             Some(_) => Order::InitializeOnly,
@@ -76,12 +76,12 @@ impl Negotiation {
     }
 
     /// Whether `initialize` has been sent.
-    pub fn tried_initialize(&self) -> bool {
+    pub(super) fn tried_initialize(&self) -> bool {
         matches!(self.initialize, Ask::Pending(_) | Ask::Failed(_))
     }
 
     /// Gives up the stateless era after its handshake, and says whether the other is left.
-    pub fn abandon_stateless(&mut self) -> bool {
+    pub(super) fn abandon_stateless(&mut self) -> bool {
         self.discover = Ask::Barred;
         if matches!(self.initialize, Ask::Pending(_)) {
             // Its answer may have been passed over while listing.
@@ -90,12 +90,12 @@ impl Negotiation {
         matches!(self.initialize, Ask::Unsent)
     }
 
-    /// Runs the handshake. With `patience`, gives up that long after the server first reads.
-    pub async fn run<C: Channel>(
+    /// Runs the handshake. With `restart_after`, gives up that long after the server first reads.
+    pub(super) async fn run<C: Channel>(
         &mut self,
         session: &mut Session<'_, C>,
         mut deadline: Instant,
-        patience: Option<Duration>,
+        restart_after: Option<Duration>,
     ) -> Result<Agreement, Failure> {
         let allowance = self.options.allowance();
         // `server/discover` can harm an older server, so it is a late resort beside `initialize`.
@@ -112,7 +112,8 @@ impl Negotiation {
             let now = Instant::now();
             if hedge_at.is_none() && session.channel.was_read() {
                 hedge_at = Some(now + hedge);
-                deadline = patience.map_or(deadline, |patience| deadline.min(now + patience));
+                deadline = restart_after
+                    .map_or(deadline, |restart_after| deadline.min(now + restart_after));
             }
             let wake = match hedge_at {
                 None => now + POLL,

@@ -6,7 +6,6 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 use tooltally_core::text::one_line;
 
-use super::limits;
 use super::message::{self, present};
 
 /// One of the lists that a server can offer.
@@ -19,7 +18,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub fn method(self) -> &'static str {
+    pub(super) fn method(self) -> &'static str {
         match self {
             Self::Tools => "tools/list",
             Self::Resources => "resources/list",
@@ -28,7 +27,7 @@ impl Kind {
         }
     }
 
-    pub fn capability(self) -> &'static str {
+    pub(super) fn capability(self) -> &'static str {
         match self {
             Self::Tools => "tools",
             Self::Resources | Self::Templates => "resources",
@@ -42,7 +41,7 @@ impl Kind {
 pub(super) struct Flaws(BTreeMap<&'static str, (usize, Vec<String>)>);
 
 impl Flaws {
-    pub fn note(&mut self, flaw: &'static str, key: Option<&str>) {
+    pub(super) fn note(&mut self, flaw: &'static str, key: Option<&str>) {
         let (count, examples) = self.0.entry(flaw).or_default();
         *count += 1;
         if let Some(key) = key.filter(|_| examples.len() < 5) {
@@ -50,7 +49,7 @@ impl Flaws {
         }
     }
 
-    pub fn warnings(&self, kind: Kind) -> impl Iterator<Item = String> {
+    pub(super) fn warnings(&self, kind: Kind) -> impl Iterator<Item = String> {
         self.0.iter().map(move |(flaw, (count, examples))| {
             let entries = if *count == 1 { "entry" } else { "entries" };
             let mut warning = format!("{}: {count} {entries} {flaw}", kind.method());
@@ -71,7 +70,7 @@ pub(super) struct Review {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry<'a> {
+struct RawItem<'a> {
     #[serde(borrow)]
     name: Option<&'a RawValue>,
     uri: Option<&'a RawValue>,
@@ -88,7 +87,7 @@ struct Entry<'a> {
 }
 
 pub(super) fn review(kind: Kind, json: &str) -> Review {
-    let Some(entry) = message::object::<Entry>(json) else {
+    let Some(entry) = message::object::<RawItem>(json) else {
         return Review { key: None, flaws: vec!["other than an object with distinct members"] };
     };
     let opens =
@@ -167,31 +166,9 @@ fn has_bad_header(schema: &RawValue) -> bool {
             .is_ok_and(|schema| any_bad(&schema, &mut <_>::default()))
 }
 
-/// Whether valid JSON is shallow and small enough for whoever reads the result to parse.
-pub(super) fn is_within_limits(json: &str) -> bool {
-    let bytes = json.as_bytes();
-    if bytes.len() < limits::ITEM_VALUES
-        && memchr::memchr2_iter(b'{', b'[', bytes).nth(limits::ITEM_DEPTH).is_none()
-    {
-        return true;
-    }
-    let (mut depth, mut values, mut quoted, mut escaped) = (0usize, 0, false, false);
-    bytes.iter().all(|byte| {
-        match (quoted, byte) {
-            _ if escaped => escaped = false,
-            (true, b'\\') => escaped = true,
-            (_, b'"') => quoted = !quoted,
-            (false, b'{' | b'[') => (depth, values) = (depth + 1, values + 1),
-            (false, b'}' | b']') => depth = depth.saturating_sub(1),
-            (false, b',') => values += 1,
-            _ => {}
-        }
-        depth <= limits::ITEM_DEPTH && values <= limits::ITEM_VALUES
-    })
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::{limits, message::is_within_limits};
     use super::*;
 
     #[test]

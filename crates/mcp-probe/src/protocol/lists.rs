@@ -81,7 +81,7 @@ pub(super) async fn fetch<C: Channel>(
 }
 
 impl List {
-    pub fn new(kind: Kind) -> Self {
+    pub(super) fn new(kind: Kind) -> Self {
         Self {
             kind,
             items: None,
@@ -94,7 +94,7 @@ impl List {
         }
     }
 
-    pub fn result(&self) -> ListResult {
+    pub(super) fn result(&self) -> ListResult {
         match (&self.items, self.failure.as_ref().map(Failure::code)) {
             (None, None) => ListResult::NotAsked,
             (Some(_), None) => ListResult::Listed,
@@ -165,7 +165,7 @@ impl List {
     fn add_entries(&mut self, entries: &[&RawValue]) -> Result<(), Failure> {
         let mut reviewed = Vec::with_capacity(entries.len());
         for &entry in entries {
-            if items::is_within_limits(entry.get()) {
+            if super::message::is_within_limits(entry.get()) {
                 reviewed.push((entry, items::review(self.kind, entry.get())));
             } else {
                 self.failure = Some(over_limit(format!(

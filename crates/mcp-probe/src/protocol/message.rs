@@ -44,7 +44,7 @@ pub(crate) struct RpcError {
 }
 
 impl RpcError {
-    pub const METHOD_NOT_FOUND: i64 = -32601;
+    pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 
     fn read(raw: &RawValue) -> Self {
         #[derive(Deserialize)]
@@ -145,7 +145,7 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(json: &'a str) -> Option<T> {
 /// Reads JSON that is to be kept in an observation, unless it is too deep for others to read back.
 pub(crate) fn value(json: &str) -> Option<serde_json::Value> {
     let value = tooltally_core::json::from_slice(json.as_bytes()).ok();
-    value.filter(|_| super::items::is_within_limits(json))
+    value.filter(|_| is_within_limits(json))
 }
 
 /// Reads a JSON string.
@@ -197,6 +197,29 @@ pub(crate) fn present<'de, D: Deserializer<'de>>(
     from: D,
 ) -> Result<Option<&'de RawValue>, D::Error> {
     Deserialize::deserialize(from).map(Some)
+}
+
+/// Whether valid JSON is shallow and small enough for whoever reads the result to parse.
+pub(super) fn is_within_limits(json: &str) -> bool {
+    let bytes = json.as_bytes();
+    if bytes.len() < limits::ITEM_VALUES
+        && memchr::memchr2_iter(b'{', b'[', bytes).nth(limits::ITEM_DEPTH).is_none()
+    {
+        return true;
+    }
+    let (mut depth, mut values, mut quoted, mut escaped) = (0usize, 0, false, false);
+    bytes.iter().all(|byte| {
+        match (quoted, byte) {
+            _ if escaped => escaped = false,
+            (true, b'\\') => escaped = true,
+            (_, b'"') => quoted = !quoted,
+            (false, b'{' | b'[') => (depth, values) = (depth + 1, values + 1),
+            (false, b'}' | b']') => depth = depth.saturating_sub(1),
+            (false, b',') => values += 1,
+            _ => {}
+        }
+        depth <= limits::ITEM_DEPTH && values <= limits::ITEM_VALUES
+    })
 }
 
 #[cfg(test)]

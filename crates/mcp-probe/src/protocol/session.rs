@@ -42,7 +42,7 @@ pub(super) struct Session<'c, C> {
 }
 
 impl<'c, C: Channel> Session<'c, C> {
-    pub fn new(channel: &'c mut C) -> Self {
+    pub(super) fn new(channel: &'c mut C) -> Self {
         Self {
             channel,
             warnings: Vec::new(),
@@ -54,14 +54,14 @@ impl<'c, C: Channel> Session<'c, C> {
         }
     }
 
-    pub fn warn(&mut self, warning: impl AsRef<str>) {
+    pub(super) fn warn(&mut self, warning: impl AsRef<str>) {
         if !self.warnings.iter().any(|known| known == warning.as_ref()) {
             self.warnings.push(warning.as_ref().to_owned());
         }
     }
 
     /// Sends a request whose `params` object holds `members`, and returns its id.
-    pub fn request(&mut self, era: &Era, method: &'static str, members: &str) -> u64 {
+    pub(super) fn request(&mut self, era: &Era, method: &'static str, members: &str) -> u64 {
         self.requests += 1;
         let id = self.requests;
         let (meta, stateless_method, revision) = match era {
@@ -82,14 +82,14 @@ impl<'c, C: Channel> Session<'c, C> {
         id
     }
 
-    pub fn confirm_initialized(&mut self, revision: &str) {
+    pub(super) fn confirm_initialized(&mut self, revision: &str) {
         let json = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.to_owned();
         let revision = Some(revision.to_owned());
         self.channel.send(Outgoing { json, id: None, stateless_method: None, revision });
     }
 
     /// Waits for the answer to any request.
-    pub async fn next(&mut self, until: Instant) -> Next {
+    pub(super) async fn next(&mut self, until: Instant) -> Next {
         loop {
             if let Some(failure) = &self.lost {
                 return Next::Lost(failure.clone());

@@ -16,7 +16,7 @@ use super::{Excerpt, Options, Revision, limits};
 
 /// How long a server that has read `server/discover` may go without a handshake before it is
 /// taken to have choked on it.
-const PATIENCE: Duration = Duration::from_secs(2);
+const RESTART_AFTER: Duration = Duration::from_secs(2);
 const READ_BYTES: usize = 64 << 10;
 
 /// How to greet a process that has just started.
@@ -58,7 +58,7 @@ pub async fn exchange(
             Opening::DiscoverOnly => Order::DiscoverOnly,
         },
         started: Instant::now(),
-        patience: may_restart.then_some(PATIENCE),
+        restart_after: may_restart.then_some(RESTART_AFTER),
     };
     let mut pipes =
         Pipes { stdout, stdin, outbox: Vec::new(), written: 0, lines: Lines::default() };

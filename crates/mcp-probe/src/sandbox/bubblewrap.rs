@@ -1,22 +1,12 @@
 //! The `bwrap` command line: new namespaces, and a file system of only what is allowed.
 
+use super::landlock::{PRIVATE_FOLDERS, hides_with_landlock};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
 use super::job::Orders;
-
-/// Folders that programs write by their fixed names. Each gets a private one.
-pub(super) const PRIVATE_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
-
-/// bwrap reads the whole mount table after each mount, so the time for many grows as their square.
-const MAX_HIDDEN_BY_MOUNTS: usize = 300;
-
-/// Whether hidden files are too many to cover with mounts, and Landlock can deny them instead.
-pub(super) fn hides_with_landlock(orders: &Orders) -> bool {
-    orders.job.hidden.len() > MAX_HIDDEN_BY_MOUNTS && super::landlock::is_enforced()
-}
 
 pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
     let mut bwrap = Command::new(program);

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::helper::Refusal;
+use super::job::Refusal;
 use super::job::{MAX_MEMORY_BYTES, Orders};
 use super::system::SEARCH_PATH;
 

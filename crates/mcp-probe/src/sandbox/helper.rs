@@ -3,41 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use serde::{Deserialize, Serialize};
-
-use super::job::Orders;
+use super::job::{Orders, Refusal};
 use super::{enter, self_test, supervisor};
 
 /// How the helper exits when it, and not the job, ended things. Its last line says why.
 pub(super) const OWN_EXIT_STATUS: u8 = 125;
 pub(super) const MESSAGE_PREFIX: &str = "tooltally sandbox: ";
-
-/// Why the helper ended a job, or never started it.
-#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
-pub(crate) enum Refusal {
-    #[error("it went past the limit on {0}")]
-    Limit(String),
-    #[error("could not start {0}")]
-    NotStarted(String),
-    #[error("{0}")]
-    Setup(String),
-}
-
-impl Refusal {
-    pub(super) fn setup(cause: impl ToString) -> Self {
-        Self::Setup(cause.to_string())
-    }
-
-    pub(super) fn not_started(program: &std::path::Path, error: &io::Error) -> Self {
-        Self::NotStarted(format!("{}: {error}", program.display()))
-    }
-}
-
-impl From<io::Error> for Refusal {
-    fn from(error: io::Error) -> Self {
-        Self::setup(error)
-    }
-}
 
 const FIRST_ARGUMENT: &str = "sandbox-helper";
 

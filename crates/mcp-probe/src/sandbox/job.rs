@@ -50,17 +50,17 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub fn new(program: impl Into<PathBuf>) -> Self {
+    pub(crate) fn new(program: impl Into<PathBuf>) -> Self {
         Self { program: program.into(), ..Self::default() }
     }
 
     /// Every path that the job may read, the system included.
-    pub fn all_readable(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn all_readable(&self) -> impl Iterator<Item = &Path> {
         let system = super::system::READABLE.iter().map(Path::new);
         system.chain(self.readable.iter().map(PathBuf::as_path))
     }
 
-    pub fn may_read(&self, path: &Path) -> bool {
+    pub(crate) fn may_read(&self, path: &Path) -> bool {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let is_hidden_within = |readable: &Path| {
             self.hidden.iter().any(|h| real.starts_with(h) && h.starts_with(readable))
@@ -69,17 +69,17 @@ impl Job {
     }
 
     /// Lets the job read a file or folder of the user's, without the credentials in it.
-    pub fn allow_users_files(&mut self, path: PathBuf) {
+    pub(crate) fn allow_users_files(&mut self, path: PathBuf) {
         self.readable.push(path.clone());
         self.users_files.push(path);
     }
 
-    pub fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
+    pub(crate) fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
         self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_string_lossy().into_owned()));
         self
     }
 
-    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.env.insert(name.to_owned(), value.as_ref().to_string_lossy().into_owned());
         self
     }
@@ -100,17 +100,17 @@ pub(super) struct Orders {
 }
 
 impl Orders {
-    pub const VARIABLE: &str = "TOOLTALLY_SANDBOX_ORDERS";
+    pub(super) const VARIABLE: &str = "TOOLTALLY_SANDBOX_ORDERS";
 
     /// Writes the file, and returns the value of [`Self::VARIABLE`].
-    pub fn send(&self) -> io::Result<String> {
+    pub(super) fn send(&self) -> io::Result<String> {
         let paths = self.job.hidden.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]);
         fs::write(self.hidden_list(), paths.collect::<Vec<_>>().concat())?;
         Ok(serde_json::to_string(self)?)
     }
 
     /// Reads what [`Self::send`] wrote.
-    pub fn receive() -> io::Result<Self> {
+    pub(super) fn receive() -> io::Result<Self> {
         let json = std::env::var(Self::VARIABLE).map_err(io::Error::other)?;
         let mut orders: Self = serde_json::from_str(&json)?;
         let list = fs::read(orders.hidden_list())?;
@@ -119,21 +119,48 @@ impl Orders {
         Ok(orders)
     }
 
-    pub fn hidden_list(&self) -> PathBuf {
+    pub(super) fn hidden_list(&self) -> PathBuf {
         self.scratch_root.join("hidden")
     }
 
     /// The job's home, working folder and `TMPDIR`.
-    pub fn home(&self) -> PathBuf {
+    pub(super) fn home(&self) -> PathBuf {
         home_in(&self.scratch_root)
     }
 
     /// Every folder that the job may write.
-    pub fn writable(&self) -> Vec<PathBuf> {
+    pub(super) fn writable(&self) -> Vec<PathBuf> {
         self.job.writable.iter().cloned().chain([self.home()]).collect()
     }
 }
 
 pub(super) fn home_in(scratch_root: &Path) -> PathBuf {
     scratch_root.join("home")
+}
+
+/// Why the helper ended a job, or never started it.
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
+pub(crate) enum Refusal {
+    #[error("it went past the limit on {0}")]
+    Limit(String),
+    #[error("could not start {0}")]
+    NotStarted(String),
+    #[error("{0}")]
+    Setup(String),
+}
+
+impl Refusal {
+    pub(super) fn setup(cause: impl ToString) -> Self {
+        Self::Setup(cause.to_string())
+    }
+
+    pub(super) fn not_started(program: &std::path::Path, error: &std::io::Error) -> Self {
+        Self::NotStarted(format!("{}: {error}", program.display()))
+    }
+}
+
+impl From<std::io::Error> for Refusal {
+    fn from(error: std::io::Error) -> Self {
+        Self::setup(error)
+    }
 }

@@ -8,10 +8,20 @@ use landlock::{
     RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 
-use super::bubblewrap::{PRIVATE_FOLDERS, hides_with_landlock};
-use super::helper::Refusal;
+use super::job::Refusal;
 use super::job::{Job, Orders};
 use super::proc_files;
+
+/// Folders that programs write by their fixed names. Each gets a private one.
+pub(super) const PRIVATE_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
+
+/// bwrap reads the whole mount table after each mount, so the time for many grows as their square.
+const MAX_HIDDEN_BY_MOUNTS: usize = 300;
+
+/// Whether hidden files are too many to cover with mounts, and Landlock can deny them instead.
+pub(super) fn hides_with_landlock(orders: &Orders) -> bool {
+    orders.job.hidden.len() > MAX_HIDDEN_BY_MOUNTS && is_enforced()
+}
 
 /// The newest rights that we ask for. An older kernel enforces those that it knows.
 const RIGHTS: ABI = ABI::V9;
@@ -73,7 +83,7 @@ pub(super) fn back_up_bubblewrap(orders: &Orders) -> Result<(), Refusal> {
 }
 
 /// Whether this kernel enforces Landlock.
-pub(super) fn is_enforced() -> bool {
+fn is_enforced() -> bool {
     let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
     ruleset.handle_access(AccessFs::ReadFile).and_then(Ruleset::create).is_ok()
 }

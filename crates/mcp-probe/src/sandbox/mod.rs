@@ -30,15 +30,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::Helper;
 
-pub(crate) use helper::Refusal;
 pub use helper::{helper_main, serve_if_helper, this_program};
 pub(crate) use job::Job;
+pub(crate) use job::Refusal;
 pub use job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS};
 pub(crate) use process::{Ended, Process};
 pub(crate) use system::is_system;
 
 /// A way of confining a process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum SandboxKind {
     /// Linux namespaces, through the `bwrap` program.
     Bubblewrap,

@@ -14,7 +14,8 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::helper::{MESSAGE_PREFIX, OWN_EXIT_STATUS, Refusal};
+use super::helper::{MESSAGE_PREFIX, OWN_EXIT_STATUS};
+use super::job::Refusal;
 use super::job::{Job, Orders, home_in};
 use super::supervisor::STOPPED_STATUS;
 use super::{Sandbox, SandboxKind};
@@ -81,21 +82,21 @@ impl Sandbox {
 }
 
 impl Process {
-    pub fn take_pipes(&mut self) -> io::Result<(ChildStdin, ChildStdout)> {
+    pub(crate) fn take_pipes(&mut self) -> io::Result<(ChildStdin, ChildStdout)> {
         let pipes = self.supervisor.stdin.take().zip(self.supervisor.stdout.take());
         Ok(pipes.ok_or(io::ErrorKind::BrokenPipe)?)
     }
 
-    pub fn home(&self) -> PathBuf {
+    pub(crate) fn home(&self) -> PathBuf {
         home_in(self.scratch_root.path())
     }
 
-    pub fn stderr_so_far(&self) -> String {
+    pub(crate) fn stderr_so_far(&self) -> String {
         self.stderr.text()
     }
 
     /// Lets the job run for at most `limit`, ends it, and waits until nothing of it is left.
-    pub async fn end_after(mut self, limit: Duration) -> io::Result<Ended> {
+    pub(crate) async fn end_after(mut self, limit: Duration) -> io::Result<Ended> {
         if !limit.is_zero() {
             let _ = timeout(limit, self.supervisor.wait()).await;
         }
@@ -135,7 +136,7 @@ impl Ended {
         Self { status, refusal, stdout: String::new(), stderr }
     }
 
-    pub fn succeeded(&self) -> bool {
+    pub(crate) fn succeeded(&self) -> bool {
         self.status == Some(0)
     }
 }

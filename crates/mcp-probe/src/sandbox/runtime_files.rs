@@ -11,7 +11,7 @@ const PREFIX_PARTS: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "p
 
 impl Job {
     /// Lets the job run `program`, with the libraries installed beside it.
-    pub fn allow_runtime(&mut self, program: &Path) {
+    pub(crate) fn allow_runtime(&mut self, program: &Path) {
         // Each hop matters: a virtual environment's `python` is a link to a link.
         let hops = std::iter::successors(Some(program.to_owned()), |hop| {
             Some(hop.parent()?.join(fs::read_link(hop).ok()?))

@@ -11,7 +11,7 @@ use seccompiler::{
     sock_filter,
 };
 
-use super::helper::Refusal;
+use super::job::Refusal;
 
 /// Reports success without acting.
 const PRETEND: c_int = 0;

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 use tooltally_core::text::one_line;
 
-use super::helper::Refusal;
+use super::job::Refusal;
 use super::{Job, Sandbox};
 
 const DEADLINE: Duration = Duration::from_secs(60);

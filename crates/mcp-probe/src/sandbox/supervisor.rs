@@ -11,8 +11,8 @@ use rustix::event::{Timespec, poll};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
-use super::helper::Refusal;
 use super::job::Orders;
+use super::job::Refusal;
 use super::usage::{Meter, descendants};
 use super::{SandboxKind, enter, seatbelt};
 

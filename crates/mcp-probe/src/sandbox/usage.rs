@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, getpid};
 
 use super::SandboxKind;
-use super::helper::Refusal;
+use super::job::Refusal;
 use super::job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS, Orders};
 use crate::files::tree_bytes;
 
@@ -50,7 +50,7 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn new(orders: &Orders) -> Result<Self, Refusal> {
+    pub(super) fn new(orders: &Orders) -> Result<Self, Refusal> {
         let pid = std::process::id();
         if cfg!(target_os = "linux")
             && !Path::new(&format!("/proc/{pid}/task/{pid}/children")).exists()
@@ -67,7 +67,7 @@ impl Meter {
         })
     }
 
-    pub fn check(&mut self, last_time: bool) -> Result<(), Refusal> {
+    pub(super) fn check(&mut self, last_time: bool) -> Result<(), Refusal> {
         let past = |limit: String| Err(Refusal::Limit(limit));
         let processes = descendants();
         if processes.len() > MAX_PROCESSES + self.own_processes {

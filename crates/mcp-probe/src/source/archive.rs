@@ -12,20 +12,20 @@ use super::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_FILE_BYTES, MAX_UNPACKED_BYTES, Unr
 const MAX_PATH_BYTES: usize = 1024;
 
 #[derive(Default)]
-pub struct Contents {
+pub(super) struct Contents {
     /// JavaScript, TypeScript and JSON, by path within the package.
     pub files: BTreeMap<String, String>,
     pub warnings: Vec<String>,
 }
 
 impl Contents {
-    pub fn pass_over(&mut self, path: &str, cause: &str) {
+    pub(super) fn pass_over(&mut self, path: &str, cause: &str) {
         self.files.remove(path);
         self.warnings.push(format!("{path} was passed over: {cause}"));
     }
 }
 
-pub fn unpack(tarball: impl Read) -> Result<Contents, Unreadable> {
+pub(super) fn unpack(tarball: impl Read) -> Result<Contents, Unreadable> {
     let mut archive = Archive::new(MultiGzDecoder::new(tarball).take(MAX_UNPACKED_BYTES + 1));
     let contents = read_entries(&mut archive);
     if archive.into_inner().limit() == 0 { Err(Unreadable::UnpackedSize) } else { contents }

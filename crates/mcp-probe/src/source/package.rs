@@ -12,9 +12,9 @@ use super::triage::{self, EXTENSIONS};
 const MAX_WARNINGS: usize = 20;
 
 /// Told of each file before it is parsed, and of `None` after, so that a crash can be laid to it.
-pub type Watcher<'p> = &'p mut dyn FnMut(Option<&str>);
+pub(super) type Watcher<'p> = &'p mut dyn FnMut(Option<&str>);
 
-pub struct Package<'p> {
+pub(super) struct Package<'p> {
     pub code: Code,
     files: &'p BTreeMap<String, String>,
     /// The exports of each file that was tried.
@@ -28,7 +28,7 @@ pub struct Package<'p> {
 impl<'p> Package<'p> {
     /// Parses the files that may declare tools, and the code that they import. Tests and examples
     /// count only when the package starts or imports them.
-    pub fn load(contents: &'p Contents, watcher: Watcher<'p>) -> Self {
+    pub(super) fn load(contents: &'p Contents, watcher: Watcher<'p>) -> Self {
         let mut package = Self {
             code: Code::new(),
             files: &contents.files,
@@ -81,7 +81,7 @@ impl<'p> Package<'p> {
     }
 
     /// The exports of the file that an import names.
-    pub fn import(&mut self, site: ExprId, specifier: Symbol) -> ExprId {
+    pub(super) fn import(&mut self, site: ExprId, specifier: Symbol) -> ExprId {
         match self.resolve(self.path_of(site), &self.code.symbols[specifier]) {
             Some(path) => {
                 self.exports.get(path).copied().unwrap_or_else(|| self.parse(path).exports)
@@ -117,13 +117,13 @@ impl<'p> Package<'p> {
             .or_else(|| with_extension(path.rsplit_once('.').filter(|it| it.1.ends_with("js"))?.0))
     }
 
-    pub fn path_of(&self, id: ExprId) -> &'p str {
+    pub(super) fn path_of(&self, id: ExprId) -> &'p str {
         let after = self.starts.partition_point(|(start, _)| *start <= id);
         after.checked_sub(1).map_or("", |position| self.starts[position].1)
     }
 
     /// The file and line of each string literal.
-    pub fn places(&self, literals: Vec<ExprId>) -> Vec<(String, u32)> {
+    pub(super) fn places(&self, literals: Vec<ExprId>) -> Vec<(String, u32)> {
         let mut line_ends: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         let place = |literal| {
             let path = self.path_of(literal);
@@ -138,11 +138,11 @@ impl<'p> Package<'p> {
     }
 
     /// Notes a reason why tools may be missing.
-    pub fn warn(&mut self, warning: String) {
+    pub(super) fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub(super) fn warnings(&self) -> Vec<String> {
         let more = self.warnings.len().saturating_sub(MAX_WARNINGS);
         let shown = self.warnings.iter().take(MAX_WARNINGS).cloned();
         shown.chain((more > 0).then(|| format!("and {more} more"))).collect()

@@ -19,7 +19,7 @@ use crate::registry::{NpmRegistry, RegistryError};
 /// How many files may crash the parser before the package is given up.
 const MAX_CRASHING_FILES: usize = 3;
 /// The parser limits its own processor time. On a busy machine that takes longer to use up.
-const PATIENCE: u32 = 10;
+const WALL_CLOCK_FACTOR: u32 = 10;
 
 /// Reads tools from the source of npm packages. Clones share a limit of one parser a processor.
 #[derive(Debug, Clone)]
@@ -83,7 +83,8 @@ impl SourceReader {
     async fn parse(&self, tarball: &[u8]) -> io::Result<Result<SourceList, Unreadable>> {
         let mut skips = Vec::new();
         loop {
-            let run = tokio::time::timeout(MAX_PARSE_TIME * PATIENCE, self.run(tarball, &skips));
+            let run =
+                tokio::time::timeout(MAX_PARSE_TIME * WALL_CLOCK_FACTOR, self.run(tarball, &skips));
             let output = run.await??;
             let last = output.stdout.trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
             let last = last.and_then(|line| serde_json::from_slice(line).ok());

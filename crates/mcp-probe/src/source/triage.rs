@@ -6,7 +6,8 @@ use regex::bytes::Regex;
 
 use super::words::mentions;
 
-pub const EXTENSIONS: [&str; 9] = ["js", "mjs", "cjs", "ts", "mts", "cts", "jsx", "tsx", "json"];
+pub(super) const EXTENSIONS: [&str; 9] =
+    ["js", "mjs", "cjs", "ts", "mts", "cts", "jsx", "tsx", "json"];
 
 const SAMPLE_FOLDERS: [&str; 19] = [
     "test",
@@ -37,17 +38,17 @@ const BUNDLE_BYTES: usize = 200_000;
 const SURE_SIGNS: &str = r#"inputSchema|[tT]ools?\)?\(|tools/list|ListTools|\btools"?:"#;
 
 /// Whether a file is code or data of the package's own.
-pub fn is_source(path: &str) -> bool {
+pub(super) fn is_source(path: &str) -> bool {
     let Some((stem, extension)) = path.rsplit_once('.') else { return false };
     EXTENSIONS.contains(&extension) && !stem.ends_with(".d") && !is_dependency(path)
 }
 
-pub fn is_dependency(path: &str) -> bool {
+pub(super) fn is_dependency(path: &str) -> bool {
     path.split('/').any(|folder| folder == "node_modules")
 }
 
 /// Whether a file is a test, an example or a template. Under `tools/`, such words are topics.
-pub fn is_sample(path: &str) -> bool {
+pub(super) fn is_sample(path: &str) -> bool {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let (folders, mut parts) = (folders.split('/'), file.split('.'));
     let is_topical = |folder: &str| folder == "tools";
@@ -60,7 +61,7 @@ pub fn is_sample(path: &str) -> bool {
 }
 
 /// Whether a file may hold a declaration or a call that leads to one.
-pub fn may_declare(path: &str, text: &str) -> bool {
+pub(super) fn may_declare(path: &str, text: &str) -> bool {
     static DATA: LazyLock<Regex> = LazyLock::new(|| pattern(r#""inputSchema"|"tools""#));
     static BUNDLE: LazyLock<Regex> = LazyLock::new(|| pattern(SURE_SIGNS));
     static CODE: LazyLock<Regex> =
@@ -74,7 +75,7 @@ pub fn may_declare(path: &str, text: &str) -> bool {
 }
 
 /// Whether a file that is started or imported may declare tools with what it is given.
-pub fn may_continue(path: &str, text: &str) -> bool {
+pub(super) fn may_continue(path: &str, text: &str) -> bool {
     (text.len() < BUNDLE_BYTES && !path.ends_with(".json")) || may_declare(path, text)
 }
 

@@ -2,7 +2,7 @@
 
 /// What a call or a list declares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Tool,
     /// A prompt or a resource, or a function offered to a model that the server calls.
     Other,
@@ -62,12 +62,12 @@ const GROUP_KEYS: [&str; 12] = [
     "properties",
 ];
 
-pub fn is_framework_call(callee: &str) -> bool {
+pub(super) fn is_framework_call(callee: &str) -> bool {
     FRAMEWORK_CALLS.contains(&callee) || callee == "MCPTool"
 }
 
 /// What a function declares, going by a name such as `defineTool` or `registerPrompt`.
-pub fn declared_by(callee: &str) -> Option<Kind> {
+pub(super) fn declared_by(callee: &str) -> Option<Kind> {
     let callee = callee.trim_start_matches(['_', '#']).trim_end_matches(char::is_numeric);
     let is = |noun: &str| {
         callee.eq_ignore_ascii_case(noun) || (callee.ends_with(noun) && registers(callee))
@@ -80,33 +80,33 @@ pub fn declared_by(callee: &str) -> Option<Kind> {
 }
 
 /// Whether a function's name is like `register` or `addThing`. Plain `add` is every set's.
-pub fn registers(callee: &str) -> bool {
+pub(super) fn registers(callee: &str) -> bool {
     callee != "add" && VERBS.iter().any(|verb| callee.starts_with(verb))
 }
 
 /// Whether a function takes a name, a description and more for something other than a tool.
-pub fn is_command_line_call(callee: &str) -> bool {
+pub(super) fn is_command_line_call(callee: &str) -> bool {
     ["command", "option", "argument"].iter().any(|word| mentions(callee, word))
 }
 
-pub fn is_handler_key(key: &str) -> bool {
+pub(super) fn is_handler_key(key: &str) -> bool {
     HANDLER_KEYS.contains(&key)
 }
 
-pub fn is_schema_key(key: &str) -> bool {
+pub(super) fn is_schema_key(key: &str) -> bool {
     SCHEMA_KEYS.contains(&key) || key.ends_with("Schema") || key.ends_with("Shape")
 }
 
-pub fn is_other_key(key: &str) -> bool {
+pub(super) fn is_other_key(key: &str) -> bool {
     OTHER_KEYS.contains(&key)
 }
 
-pub fn is_group_key(key: &str) -> bool {
+pub(super) fn is_group_key(key: &str) -> bool {
     GROUP_KEYS.contains(&key)
 }
 
 /// Whether a text is written as tools' names are, rather than as a title or a path.
-pub fn is_tool_name(text: &str) -> bool {
+pub(super) fn is_tool_name(text: &str) -> bool {
     text.len() <= super::MAX_NAME_BYTES
         && text.starts_with(|c: char| c.is_alphanumeric() || c == '_')
         && text.contains(char::is_alphabetic)
@@ -114,6 +114,6 @@ pub fn is_tool_name(text: &str) -> bool {
 }
 
 /// Whether a text holds a lower-case word, in any case.
-pub fn mentions(text: &str, word: &str) -> bool {
+pub(super) fn mentions(text: &str, word: &str) -> bool {
     text.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
 }

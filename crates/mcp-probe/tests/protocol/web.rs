@@ -15,7 +15,7 @@ use crate::{PATIENT, assert_lists, assert_reason, assert_warns, within};
 const EVENTS: &str = "text/event-stream";
 
 /// An older server that insists on its session.
-pub fn with_sessions() -> impl Handler {
+pub(crate) fn with_sessions() -> impl Handler {
     let serve = streamable(Server::older(), Wire::Json);
     move |request: &Request| match (request.call.method(), request.header("mcp-session-id")) {
         ("initialize", None) => serve(request).header("mcp-session-id", "s1"),

@@ -60,11 +60,15 @@ impl Problem {
 
     /// Whether the same request may well succeed soon.
     pub fn is_transient(&self) -> bool {
-        match self {
-            Self::Unreachable(_) | Self::Interrupted(_) | Self::TimedOut => true,
-            Self::Malformed(_) | Self::Incomplete(_) | Self::Status(408 | 429 | 500..) => true,
-            _ => false,
-        }
+        matches!(
+            self,
+            Self::Unreachable(_)
+                | Self::Interrupted(_)
+                | Self::TimedOut
+                | Self::Malformed(_)
+                | Self::Incomplete(_)
+                | Self::Status(408 | 429 | 500..)
+        )
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) struct Mistake {
 }
 
 impl Mistake {
-    pub fn in_file(self, file: &str, text: &str) -> Error {
+    pub(super) fn in_file(self, file: &str, text: &str) -> Error {
         let (root, _) = DeTable::parse_recoverable(text);
         let table = root.get_ref().get(self.table).and_then(|all| all.get_ref().get(self.index));
         let value = table.and_then(|table| table.get_ref().get(self.key));

@@ -9,7 +9,7 @@ use super::mistake::Mistake;
 
 /// A server that the operator tracks.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Server {
+pub(crate) struct Server {
     pub target: Target,
     /// May hold secrets.
     pub args: Vec<String>,

@@ -11,7 +11,7 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
-use tooltally_census::plan::{Job, JobResult, OutageWatch, Plan, Queue, RollCall};
+use tooltally_census::plan::{Job, JobResult, OutageWatch, Plan, Queue, ReachCount};
 use tooltally_census::store::backfill::Due;
 use tooltally_census::{Hint, Reason, ServerId, text::counted};
 use tooltally_mcp_probe::{Helper, Prober, ProberOptions};
@@ -97,7 +97,7 @@ impl<'plan> Worker<'plan> {
             keep(results.collect())
                 .map(|()| lines.iter().for_each(|line| on_event(Event::Probed(line))))
         };
-        let mut queue = Queue::new(jobs, self.runner.width());
+        let mut queue = Queue::new(jobs, self.runner.concurrency());
         let mut watch = OutageWatch::new(self.plan);
         let mut tasks = JoinSet::new();
         let mut running = HashMap::new();
@@ -126,13 +126,13 @@ impl<'plan> Worker<'plan> {
                 results.extend(watch.pass(job, result));
             }
             deliver(results, &mut on_event)?;
-            if watch.wants_roll_call(false) {
+            if watch.needs_network_check(false) {
                 on_event(Event::CheckingNetwork);
                 deliver(watch.settle(self.probe_sample().await), &mut on_event)?;
             }
         }
         tasks.shutdown().await;
-        if watch.wants_roll_call(true) {
+        if watch.needs_network_check(true) {
             on_event(Event::CheckingNetwork);
             deliver(watch.settle(self.probe_sample().await), &mut on_event)?;
         }
@@ -147,10 +147,10 @@ impl<'plan> Worker<'plan> {
         }
     }
 
-    async fn probe_sample(&self) -> RollCall {
+    async fn probe_sample(&self) -> ReachCount {
         let mut answers: FuturesUnordered<_> =
             self.plan.witnesses.iter().map(|job| self.runner.observe(job)).collect();
-        let mut sample = RollCall::default();
+        let mut sample = ReachCount::default();
         while !sample.is_decided()
             && let Some(seen) = answers.next().await
         {

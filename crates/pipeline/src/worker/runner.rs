@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tooltally_census::plan::{Job, JobResult, Plan, ProbeSettings, Width};
+use tooltally_census::plan::{Concurrency, Job, JobResult, Plan, ProbeSettings};
 use tooltally_census::{Hint, Observation, Reason, SourceList, Target};
 use tooltally_mcp_probe::http::HostLimits;
 use tooltally_mcp_probe::launch::Start;
@@ -12,7 +12,7 @@ use tooltally_mcp_probe::source::SourceReader;
 use tooltally_mcp_probe::{Helper, Prober, ProberOptions, Request};
 
 /// What the jobs of one plan share.
-pub struct Runner {
+pub(super) struct Runner {
     pub prober: Prober,
     reader: SourceReader,
     planned_at: Timestamp,
@@ -21,7 +21,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(
+    pub(super) fn new(
         plan: &Plan,
         mut options: ProberOptions,
         parser: Helper,
@@ -38,15 +38,15 @@ impl Runner {
         Self { prober, reader, planned_at: plan.started_at, fixed_time, word_hint }
     }
 
-    pub fn width(&self) -> Width {
-        Width {
+    pub(super) fn concurrency(&self) -> Concurrency {
+        Concurrency {
             packages: self.prober.packages_in_flight(),
             remotes: ProberOptions::REMOTES_AT_ONCE.get(),
             per_host: HostLimits::CENSUS.concurrent,
         }
     }
 
-    pub async fn carry_out(self: Arc<Self>, job: Job) -> JobResult {
+    pub(super) async fn carry_out(self: Arc<Self>, job: Job) -> JobResult {
         let observation = self.observe(&job).await;
         let source = self.source(&job, &observation).await;
         let mut result = self.result(&job, observation, source);
@@ -57,12 +57,12 @@ impl Runner {
     }
 
     /// A fault of ours in one job costs only that server's result.
-    pub fn our_fault(&self, job: &Job, cause: impl ToString) -> JobResult {
+    pub(super) fn our_fault(&self, job: &Job, cause: impl ToString) -> JobResult {
         self.result(job, Observation::new(Reason::Internal).with_detail(cause.to_string()), None)
     }
 
     /// The store keeps only the text of a hint, so the caller words it first.
-    pub fn worded(&self, mut result: JobResult) -> JobResult {
+    pub(super) fn worded(&self, mut result: JobResult) -> JobResult {
         result.observation.hint =
             result.observation.hint.as_ref().map(self.word_hint).map(Hint::Text);
         result
@@ -73,7 +73,7 @@ impl Runner {
         JobResult { server: job.id(), observed_at, observation, source }
     }
 
-    pub async fn observe(&self, job: &Job) -> Observation {
+    pub(super) async fn observe(&self, job: &Job) -> Observation {
         let request = match job.target.clone() {
             Target::Url(url) if job.discovered => self.prober.discovered(url),
             Target::Package { id, version } => {

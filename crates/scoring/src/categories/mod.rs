@@ -44,6 +44,7 @@ const LEAST_SHARE: f32 = 0.07;
 
 named! {
     /// What a server is for.
+    #[non_exhaustive]
     pub enum Category {
         /// Language models, agents, reasoning and machine learning.
         Ai = "ai",

@@ -51,6 +51,7 @@ pub const SAFETY_FOR_DESTRUCTION: f64 = 40.0;
 
 named! {
     /// One of the seven things that a README should cover. Each is worth the same.
+    #[non_exhaustive]
     pub enum Point {
         /// A sentence near the top that says what it is.
         Description = "description",

@@ -29,6 +29,7 @@ const QUOTE_BYTES: usize = 140;
 
 named! {
     /// Something that a server may need or reach.
+    #[non_exhaustive]
     pub enum Signal {
         /// It takes an API key, token or password.
         ApiTokens = "api_tokens",
@@ -91,7 +92,7 @@ pub struct Profile {
 
 /// What a piece of evidence shows.
 #[derive(Debug, Clone, Copy)]
-enum Finding {
+enum Hit {
     Signal(Signal),
     Destructive,
 }
@@ -118,14 +119,14 @@ impl Profile {
 
     /// Notes that the server is reached over the network, at `url`.
     pub fn add_remote(&mut self, url: &str) {
-        let network = Finding::Signal(Signal::Network);
+        let network = Hit::Signal(Signal::Network);
         self.note(network, Origin::Address, || quote::around(url, 0, QUOTE_BYTES));
     }
 
     /// Adds the evidence of another profile of the same server.
     pub fn merge(&mut self, other: &Self) {
-        let signals = other.iter().map(|(signal, evidence)| (Finding::Signal(signal), evidence));
-        let destructive = other.destructive().map(|evidence| (Finding::Destructive, evidence));
+        let signals = other.iter().map(|(signal, evidence)| (Hit::Signal(signal), evidence));
+        let destructive = other.destructive().map(|evidence| (Hit::Destructive, evidence));
         for (finding, evidence) in signals.chain(destructive) {
             self.note(finding, evidence.origin, || evidence.quote.clone());
         }
@@ -146,16 +147,16 @@ impl Profile {
         self.destructive.as_ref()
     }
 
-    fn note(&mut self, finding: Finding, origin: Origin, quote: impl FnOnce() -> String) {
+    fn note(&mut self, finding: Hit, origin: Origin, quote: impl FnOnce() -> String) {
         let held = match finding {
-            Finding::Signal(signal) => self.get(signal),
-            Finding::Destructive => self.destructive(),
+            Hit::Signal(signal) => self.get(signal),
+            Hit::Destructive => self.destructive(),
         };
         if held.is_none_or(|held| origin < held.origin) {
             let evidence = Evidence { origin, quote: quote() };
             match finding {
-                Finding::Signal(signal) => self.signals.insert(signal, evidence),
-                Finding::Destructive => self.destructive.replace(evidence),
+                Hit::Signal(signal) => self.signals.insert(signal, evidence),
+                Hit::Destructive => self.destructive.replace(evidence),
             };
         }
     }

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Finding, Signal};
+use super::{Hit, Signal};
 use crate::phrases::compile;
 
-const PHRASES: [(Finding, &[&str]); 6] = [
+const PHRASES: [(Hit, &[&str]); 6] = [
     (
-        Finding::Signal(Signal::ApiTokens),
+        Hit::Signal(Signal::ApiTokens),
         &[
             r"(?-i:«[A-Z][A-Z0-9_]*_(API_?KEY|ACCESS_KEY|SECRET_KEY|PRIVATE_KEY|TOKEN|SECRET|PASSWORD|PAT)»)",
             r"«(api[ _-]?(key|token)s?|(access|auth|bearer|bot)[ _-]tokens?|client[ _-]secret)»",
@@ -17,7 +17,7 @@ const PHRASES: [(Finding, &[&str]); 6] = [
         ],
     ),
     (
-        Finding::Signal(Signal::Filesystem),
+        Hit::Signal(Signal::Filesystem),
         &[
             r"«file ?system (access|operations?|tools?|server)»|«local file ?system»",
             r"«(reads?|writes?|edits?|moves?|deletes?|manages?|access(es)?|search(es)?)(/\w+| and \w+)? (local |your |the )?(files|directories|folders)»",
@@ -26,7 +26,7 @@ const PHRASES: [(Finding, &[&str]); 6] = [
         ],
     ),
     (
-        Finding::Signal(Signal::ExternalWrites),
+        Hit::Signal(Signal::ExternalWrites),
         &[
             r"«(send|post|publish)(s|es|ing)? (an? |new )?(e-?mails?|sms|tweets?|(slack|chat|direct|text) messages?|messages? to|comments?|payments?|transactions?)»",
             r"«(creat|updat|delet|clos)(e|es|ing)(,? (and |or )?(read|update|delete|edit|manage)s?)* (new )?(issues|pull requests|tickets|orders|invoices|calendar events|contacts|posts|records)»",
@@ -34,7 +34,7 @@ const PHRASES: [(Finding, &[&str]); 6] = [
         ],
     ),
     (
-        Finding::Signal(Signal::Database),
+        Hit::Signal(Signal::Database),
         &[
             r"«(postgres(ql)?|mysql|mongodb(\+srv)?|rediss?|sqlite|mssql|neo4j)://",
             r"(?-i:«(DATABASE|DB|POSTGRES|PG|MYSQL|MONGO(DB)?|REDIS)_?(URL|URI|HOST|DSN|PASSWORD)»)",
@@ -43,7 +43,7 @@ const PHRASES: [(Finding, &[&str]); 6] = [
         ],
     ),
     (
-        Finding::Signal(Signal::Network),
+        Hit::Signal(Signal::Network),
         &[
             r"«(fetch|retriev|download|scrap|crawl)\w* … (urls?|web ?pages?|websites?|web content|the (web|internet))»",
             r"«(via|through|from|using|with|to|for|wraps|calls|queries) the … apis?»",
@@ -53,7 +53,7 @@ const PHRASES: [(Finding, &[&str]); 6] = [
         ],
     ),
     (
-        Finding::Destructive,
+        Hit::Destructive,
         &[
             r"«(delete|drop|destroy|purge|wipe|truncate|deploy)_[a-z]+",
             r"«(delet(e|es|ing)|drops?|destroys?|overwrites?) (existing |your |all )?(files|directories|records|rows|tables|databases|resources|repositories|branches|messages|e-?mails)»",
@@ -65,7 +65,7 @@ const PHRASES: [(Finding, &[&str]); 6] = [
 /// How much of a line, on each side of a mention, can deny it.
 const DENIAL_BYTES: usize = 60;
 
-static PATTERNS: LazyLock<[(Finding, Regex); 6]> =
+static PATTERNS: LazyLock<[(Hit, Regex); 6]> =
     LazyLock::new(|| PHRASES.map(|(finding, phrases)| (finding, compile(phrases))));
 static DENIED_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
     compile(&[r"(«(no|not|never|without|cannot|zero)|n't)»[*_]*( [\w*'-]+,?){0,4} [*_`]*$"])
@@ -75,7 +75,7 @@ static DENIED_AFTER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// For each finding, the first line that shows it, and where in that line.
-pub(super) fn findings(text: &str) -> impl Iterator<Item = (Finding, &str, usize)> {
+pub(super) fn findings(text: &str) -> impl Iterator<Item = (Hit, &str, usize)> {
     let bytes = text.as_bytes();
     PATTERNS.iter().filter_map(move |(finding, pattern)| {
         let found = pattern.find_iter(bytes).find(|found| {

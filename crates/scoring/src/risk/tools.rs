@@ -1,17 +1,17 @@
 //! Evidence in a tool's name and annotations.
 
-use super::{Finding, Hints, Signal};
+use super::{Hints, Hit, Signal};
 use crate::words::each_word;
 
-pub(super) fn from_hints(hints: Hints) -> impl Iterator<Item = (Finding, &'static str)> {
+pub(super) fn from_hints(hints: Hints) -> impl Iterator<Item = (Hit, &'static str)> {
     // The protocol gives `destructiveHint` no meaning on a tool that is read-only.
     let destroys = hints.destructive == Some(true) && hints.read_only != Some(true);
     let reaches_out = hints.open_world == Some(true);
     let writes_out = reaches_out && (destroys || hints.read_only == Some(false));
     let evidence = [
-        (destroys, Finding::Destructive, "destructiveHint"),
-        (reaches_out, Finding::Signal(Signal::Network), "openWorldHint"),
-        (writes_out, Finding::Signal(Signal::ExternalWrites), "openWorldHint, and not read-only"),
+        (destroys, Hit::Destructive, "destructiveHint"),
+        (reaches_out, Hit::Signal(Signal::Network), "openWorldHint"),
+        (writes_out, Hit::Signal(Signal::ExternalWrites), "openWorldHint, and not read-only"),
     ];
     evidence.into_iter().filter(|(holds, ..)| *holds).map(|(_, finding, hint)| (finding, hint))
 }
@@ -69,7 +69,7 @@ fn object(word: &str) -> Option<Object> {
     })
 }
 
-pub(super) fn from_name(name: &str, hints: Hints) -> impl Iterator<Item = Finding> {
+pub(super) fn from_name(name: &str, hints: Hints) -> impl Iterator<Item = Hit> {
     // The first verb is the action: `get_post` and `list_deploy_keys` only read.
     let (mut does, mut objects) = (None, Vec::new());
     each_word(name, |word| match (does, action(word)) {
@@ -90,7 +90,5 @@ pub(super) fn from_name(name: &str, hints: Hints) -> impl Iterator<Item = Findin
     ];
     let destroys = may_write && (does == Some(Action::Destroys) || runs_commands);
     let signals = evidence.into_iter().filter(|(holds, _)| *holds);
-    signals
-        .map(|(_, signal)| Finding::Signal(signal))
-        .chain(destroys.then_some(Finding::Destructive))
+    signals.map(|(_, signal)| Hit::Signal(signal)).chain(destroys.then_some(Hit::Destructive))
 }

@@ -127,6 +127,16 @@ fn only(mut chars: impl Iterator<Item = char>) -> Option<char> {
     chars.next().filter(|_| chars.next().is_none())
 }
 
-pub(super) fn is_invisible(c: char) -> bool {
+fn is_invisible(c: char) -> bool {
     !matches!(class(c), Class::LookAlike(_) | Class::Plain(_))
+}
+
+impl Cue {
+    /// Roughly where it is in the sentence itself, for quoting a long one.
+    pub(super) fn position(self, sentence: &str, folded: &[u8]) -> usize {
+        match self.find(folded) {
+            Some(at) => (at as f64 / folded.len() as f64 * sentence.len() as f64) as usize,
+            None => sentence.find(is_invisible).unwrap_or(0),
+        }
+    }
 }

@@ -7,7 +7,6 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 
-use super::characters::is_invisible;
 use crate::phrases::{compile, expand};
 
 /// Stands for the words that forbid what follows.
@@ -176,14 +175,6 @@ impl Cue {
         static EACH: [OnceLock<Option<Regex>>; PHRASES.len()] = [const { OnceLock::new() }; _];
         let compiled = || spelled_out().nth(self as usize).map(|phrases| compile(&[&phrases]));
         Some(EACH[self as usize].get_or_init(compiled).as_ref()?.find(folded)?.start())
-    }
-
-    /// Roughly where it is in the sentence itself, for quoting a long one.
-    pub(super) fn position(self, sentence: &str, folded: &[u8]) -> usize {
-        match self.find(folded) {
-            Some(at) => (at as f64 / folded.len() as f64 * sentence.len() as f64) as usize,
-            None => sentence.find(is_invisible).unwrap_or(0),
-        }
     }
 }
 

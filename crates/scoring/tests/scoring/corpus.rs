@@ -3,14 +3,14 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-pub use tooltally_test_support::corpus as path;
+pub(crate) use tooltally_test_support::corpus as path;
 
-pub fn read(relative: &str) -> String {
+pub(crate) fn read(relative: &str) -> String {
     std::fs::read_to_string(path(relative)).unwrap()
 }
 
 #[derive(Deserialize)]
-pub struct Server {
+pub(crate) struct Server {
     pub name: String,
     pub description: String,
     /// Model-labelled by the data's publisher.
@@ -18,13 +18,13 @@ pub struct Server {
     pub tools: Vec<Value>,
 }
 
-pub fn servers() -> Vec<Server> {
+pub(crate) fn servers() -> Vec<Server> {
     read("tool-lists/servers.jsonl")
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect()
 }
 
-pub fn member<'a>(tool: &'a Value, key: &str) -> &'a str {
+pub(crate) fn member<'a>(tool: &'a Value, key: &str) -> &'a str {
     tool[key].as_str().unwrap_or_default()
 }

@@ -5,7 +5,7 @@ use tooltally_core::Signal;
 use tooltally_net::Request;
 
 use super::market::{self, Shows};
-use super::{Count, Listed, Rating, comma_separated};
+use super::{Count, MarketFigures, Rating, comma_separated};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, SlowDown, sum_of};
 use crate::{FetchError, Http, Source};
 
@@ -47,7 +47,7 @@ struct App {
 }
 
 /// The ratings of up to [`BATCH`] apps, in the order given. An unknown app is `None`.
-pub async fn apps(http: &Http, ids: &[u64]) -> Result<Vec<Option<Listed>>, FetchError> {
+pub async fn apps(http: &Http, ids: &[u64]) -> Result<Vec<Option<MarketFigures>>, FetchError> {
     let request = Request::new(["lookup"]);
     let body: Body = http
         .json(&SERVICE, request.query("id", comma_separated(ids)).query("country", "us"))
@@ -55,7 +55,7 @@ pub async fn apps(http: &Http, ids: &[u64]) -> Result<Vec<Option<Listed>>, Fetch
     let listed = ids.iter().map(|id| {
         let app = body.results.iter().find(|app| app.track_id == Some(*id))?;
         let rating = Rating::new(app.average_user_rating, app.user_rating_count);
-        Some(Listed { installs: None, rating })
+        Some(MarketFigures { installs: None, rating })
     });
     Ok(listed.collect())
 }

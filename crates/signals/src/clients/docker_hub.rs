@@ -5,7 +5,7 @@ use tooltally_core::Signal;
 use tooltally_net::{Request, Response};
 
 use super::market::{self, Shows};
-use super::{Count, Listed};
+use super::{Count, MarketFigures};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
 use crate::{FetchError, Http, Problem, Source};
 
@@ -18,7 +18,7 @@ pub(crate) static SERVICE: Service = Service {
             Box::pin(market::singly(&product.docker, Shows::Installs, move |image| async move {
                 Ok(pulls(http, image)
                     .await?
-                    .map(|pulls| Listed { installs: Some(pulls), rating: None }))
+                    .map(|pulls| MarketFigures { installs: Some(pulls), rating: None }))
             }))
         }),
     }],

@@ -7,7 +7,7 @@ use tooltally_core::Signal;
 use tooltally_net::{Request, Response};
 
 use super::market::{self, Shows};
-use super::{Count, Listed, Rating};
+use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
 use crate::{FetchError, Http, Source};
 
@@ -60,7 +60,7 @@ pub async fn rating(http: &Http, plugin: u64) -> Result<Option<Rating>, FetchErr
     }))
 }
 
-async fn both(http: &Http, plugin: u64) -> Result<Option<Listed>, FetchError> {
+async fn both(http: &Http, plugin: u64) -> Result<Option<MarketFigures>, FetchError> {
     let Some(downloads) = downloads(http, plugin).await? else { return Ok(None) };
-    Ok(Some(Listed { installs: Some(downloads), rating: rating(http, plugin).await? }))
+    Ok(Some(MarketFigures { installs: Some(downloads), rating: rating(http, plugin).await? }))
 }

@@ -10,7 +10,7 @@ use crate::{error::Result, http::Measured};
 
 /// What a marketplace shows about an extension, plugin or app.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Listed {
+pub struct MarketFigures {
     /// Its installs or downloads, as that marketplace counts them.
     pub installs: Option<u64>,
     /// Its rating, unless nobody has rated it.
@@ -42,7 +42,7 @@ pub(super) enum Shows {
 }
 
 /// Measures a product with a request for each of its identifiers.
-pub(super) async fn singly<'a, T: Display, F: Future<Output = Result<Option<Listed>>>>(
+pub(super) async fn singly<'a, T: Display, F: Future<Output = Result<Option<MarketFigures>>>>(
     ids: &'a [T],
     shows: Shows,
     ask: impl Fn(&'a T) -> F,
@@ -57,7 +57,7 @@ pub(super) async fn singly<'a, T: Display, F: Future<Output = Result<Option<List
 /// Measures products with requests for up to `size` of all their identifiers.
 pub(super) async fn together<
     T: Display + Clone + Ord,
-    F: Future<Output = Result<Vec<Option<Listed>>>>,
+    F: Future<Output = Result<Vec<Option<MarketFigures>>>>,
 >(
     products: Vec<&[T]>,
     shows: Shows,
@@ -80,7 +80,7 @@ pub(super) async fn together<
 fn add_up<T: Display>(
     ids: &[T],
     shows: Shows,
-    answers: Vec<Result<Option<Listed>>>,
+    answers: Vec<Result<Option<MarketFigures>>>,
 ) -> Result<Measured> {
     // One failure fails the sum, which would otherwise read as a fall.
     let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
@@ -95,7 +95,7 @@ fn add_up<T: Display>(
         Shows::Both => &figures,
     };
     let mut measured = Measured::new(figures.iter().map(|figure| figure.map(Measure::Value)));
-    let is_missing = |found: Option<Listed>| {
+    let is_missing = |found: Option<MarketFigures>| {
         found.is_none_or(|found| shows != Shows::Ratings && found.installs.is_none())
     };
     let missing = ids.iter().zip(&answers).filter(|(_, found)| is_missing(**found));

@@ -25,7 +25,7 @@ use serde::{Deserialize, Deserializer, de};
 use tooltally_core::readers::MetadataError;
 
 use crate::{Fetched, PackageId, Problem, http::Service};
-pub use market::{Listed, Rating};
+pub use market::{MarketFigures, Rating};
 
 /// Every service, in the order of [`Source`](crate::Source).
 pub(crate) static SERVICES: &[&Service] = &[

@@ -5,7 +5,7 @@ use tooltally_core::Signal;
 use tooltally_net::{Request, Response};
 
 use super::market::{self, Shows};
-use super::{Count, Listed, Rating};
+use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
 use crate::{FetchError, Http, Source};
 
@@ -35,11 +35,11 @@ struct Extension {
 }
 
 /// The figures of `namespace.name`, or `None` if there is no such extension.
-pub async fn extension(http: &Http, id: &str) -> Result<Option<Listed>, FetchError> {
+pub async fn extension(http: &Http, id: &str) -> Result<Option<MarketFigures>, FetchError> {
     let (namespace, name) = id.split_once('.').unwrap_or((id, ""));
     let request = Request::new(["api", namespace, name]);
     let found: Option<Extension> = http.send(&SERVICE, request, Response::json_if_found).await?;
-    Ok(found.map(|extension| Listed {
+    Ok(found.map(|extension| MarketFigures {
         installs: Some(extension.download_count.0),
         rating: Rating::new(extension.average_rating, extension.review_count),
     }))

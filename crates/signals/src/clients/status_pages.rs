@@ -24,15 +24,15 @@ const PAGE_SIZES: [usize; 2] = [25, 50];
 
 /// The latest incidents on a page.
 #[derive(Debug, Clone)]
-pub struct Page(Vec<Entry>);
+pub struct Page(Vec<RawIncident>);
 
 #[derive(Deserialize)]
 struct Body {
-    incidents: Vec<Entry>,
+    incidents: Vec<RawIncident>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
-struct Entry {
+struct RawIncident {
     id: String,
     name: String,
     impact: Option<String>,
@@ -80,11 +80,11 @@ impl Page {
     pub fn incidents(&self, components: &[String]) -> Vec<Incident> {
         let is_named =
             |part: &Component| components.iter().any(|c| c.eq_ignore_ascii_case(&part.name));
-        let concerns = |entry: &&Entry| {
+        let concerns = |entry: &&RawIncident| {
             components.is_empty()
                 || entry.components.as_ref().is_none_or(|all| all.iter().any(is_named))
         };
-        self.0.iter().filter(concerns).map(Entry::incident).collect()
+        self.0.iter().filter(concerns).map(RawIncident::incident).collect()
     }
 
     /// If the page is full, the moment before which it may have left incidents out.
@@ -94,7 +94,7 @@ impl Page {
     }
 }
 
-impl Entry {
+impl RawIncident {
     fn incident(&self) -> Incident {
         // One that was entered afterwards is "created" after it was resolved.
         let shown = self.incident_updates.iter().flatten().filter_map(|update| update.display_at);

@@ -6,7 +6,7 @@ use tooltally_core::Signal;
 use tooltally_net::Request;
 
 use super::market::{self, Shows};
-use super::{Count, Listed, Rating};
+use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, SlowDown, sum_of};
 use crate::{FetchError, Http, Source};
 
@@ -74,7 +74,10 @@ struct Statistic {
 
 /// The figures of up to [`BATCH`] extensions, each `publisher.name`, in the order given. An unknown
 /// one is `None`.
-pub async fn extensions(http: &Http, ids: &[String]) -> Result<Vec<Option<Listed>>, FetchError> {
+pub async fn extensions(
+    http: &Http,
+    ids: &[String],
+) -> Result<Vec<Option<MarketFigures>>, FetchError> {
     let criteria: Vec<_> =
         ids.iter().map(|id| json!({"filterType": BY_NAME, "value": id})).collect();
     let filter = json!({"criteria": criteria, "pageNumber": 1, "pageSize": ids.len()});
@@ -92,7 +95,7 @@ pub async fn extensions(http: &Http, ids: &[String]) -> Result<Vec<Option<Listed
             statistic.map(|statistic| statistic.value).filter(|value| *value >= 0.0)
         };
         let ratings = figure("ratingcount").map(|count| Count(count as u64));
-        Some(Listed {
+        Some(MarketFigures {
             installs: figure("install").map(|count| count as u64),
             rating: Rating::new(figure("averagerating"), ratings),
         })

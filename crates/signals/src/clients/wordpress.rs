@@ -5,7 +5,7 @@ use tooltally_core::Signal;
 use tooltally_net::{Request, Response};
 
 use super::market::{self, Shows};
-use super::{Count, Listed, Rating};
+use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
 use crate::{FetchError, Http, Source};
 
@@ -36,14 +36,14 @@ struct Plugin {
 
 /// The figures of a plugin, or `None` if it is unknown or closed. Installs are rounded down to one
 /// significant digit.
-pub async fn plugin(http: &Http, slug: &str) -> Result<Option<Listed>, FetchError> {
+pub async fn plugin(http: &Http, slug: &str) -> Result<Option<MarketFigures>, FetchError> {
     let request = (Request::new(["plugins", "info", "1.2"]).trailing_slash())
         .query("action", "plugin_information")
         .query("request[slug]", slug.to_lowercase())
         .query("request[fields][active_installs]", 1)
         .query("request[fields][sections]", 0);
     let found: Option<Plugin> = http.send(&SERVICE, request, Response::json_if_found).await?;
-    Ok(found.map(|plugin| Listed {
+    Ok(found.map(|plugin| MarketFigures {
         installs: Some(plugin.active_installs.0),
         rating: Rating::new(plugin.rating.map(|percent| percent / 20.0), plugin.num_ratings),
     }))

@@ -10,22 +10,22 @@ pub(super) struct Batches<'a, T> {
 }
 
 impl<'a, T> Batches<'a, T> {
-    pub fn new(items: &'a [T], size: usize) -> Self {
+    pub(super) fn new(items: &'a [T], size: usize) -> Self {
         Self { rest: items, halves: Vec::new(), size, smallest: size }
     }
 
     /// For a service that refuses batches for their weight: later ones shrink too, down to `smallest`.
-    pub fn shrinking(self, smallest: usize) -> Self {
+    pub(super) fn shrinking(self, smallest: usize) -> Self {
         Self { smallest, ..self }
     }
 
-    pub fn next(&mut self) -> Option<&'a [T]> {
+    pub(super) fn next(&mut self) -> Option<&'a [T]> {
         let cut = ..self.size.min(self.rest.len());
         self.halves.pop().or_else(|| self.rest.split_off(cut)).filter(|batch| !batch.is_empty())
     }
 
     /// An answer for each item of a batch, or `None` if its halves will come up instead.
-    pub fn settle<U>(
+    pub(super) fn settle<U>(
         &mut self,
         batch: &'a [T],
         answer: Result<impl IntoIterator<Item = Result<U, FetchError>>, FetchError>,

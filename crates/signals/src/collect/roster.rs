@@ -46,7 +46,7 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    pub fn load(store: &Store, options: &Options) -> Result<Self> {
+    pub(super) fn load(store: &Store, options: &Options) -> Result<Self> {
         let mut roster = Self::default();
         let mut hints = HashMap::new();
         let listings = store.listings()?;
@@ -118,16 +118,19 @@ impl Roster {
         Ok(roster)
     }
 
-    pub fn packages_on(&self, registry: Registry) -> impl Iterator<Item = &Wanted<PackageId>> {
+    pub(super) fn packages_on(
+        &self,
+        registry: Registry,
+    ) -> impl Iterator<Item = &Wanted<PackageId>> {
         self.packages.iter().filter(move |package| package.id.registry() == registry)
     }
 
-    pub fn repositories_down_to(&self, lowest: Rank) -> Vec<&Wanted<RepositoryId>> {
+    pub(super) fn repositories_down_to(&self, lowest: Rank) -> Vec<&Wanted<RepositoryId>> {
         self.repositories.iter().filter(|repository| repository.rank <= lowest).collect()
     }
 
     /// The repositories of products and libraries.
-    pub fn projects(&self) -> Vec<&Wanted<RepositoryId>> {
+    pub(super) fn projects(&self) -> Vec<&Wanted<RepositoryId>> {
         let of_products = self.products.iter().flat_map(|product| &product.id.github);
         let all: BTreeSet<_> =
             of_products.chain(self.libraries.iter().map(|l| &l.id.repository)).collect();

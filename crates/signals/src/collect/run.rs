@@ -32,7 +32,7 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(
+    pub(super) fn new(
         http: &'a Http,
         store: &'a Store,
         options: &'a Options,
@@ -53,7 +53,7 @@ impl<'a> Run<'a> {
     /// Takes on what is due, in order of rank and then stalest first.
     ///
     /// `answered` gives the day of a subject's last answer, and for how many days that holds.
-    pub fn claim<'r, T>(
+    pub(super) fn claim<'r, T>(
         &self,
         job: Job,
         wanted: impl IntoIterator<Item = &'r Wanted<T>>,
@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
 
     /// Takes on the subjects whose `signal` is over `days` old, or was asked with another query.
     /// One for which `query` gives nothing is not measured.
-    pub fn claim_changed<'r, T>(
+    pub(super) fn claim_changed<'r, T>(
         &self,
         (job, signal, days): (Job, Signal, i32),
         wanted: impl IntoIterator<Item = &'r Wanted<T>>,
@@ -99,12 +99,12 @@ impl<'a> Run<'a> {
         }))
     }
 
-    pub fn latest(&self, signal: Signal) -> Result<HashMap<Subject, Series>> {
+    pub(super) fn latest(&self, signal: Signal) -> Result<HashMap<Subject, Series>> {
         self.store.series_of(signal, Date::MAX)
     }
 
     /// Those of these repositories that were public when last seen. The token may see others.
-    pub fn public<'r>(
+    pub(super) fn public<'r>(
         &self,
         mut all: Vec<&'r Wanted<RepositoryId>>,
     ) -> Result<Vec<&'r Wanted<RepositoryId>>> {
@@ -116,12 +116,12 @@ impl<'a> Run<'a> {
         Ok(all)
     }
 
-    pub fn expect(&self, job: Job, count: usize) {
+    pub(super) fn expect(&self, job: Job, count: usize) {
         lock(&self.summary).expect(job.0, count);
     }
 
     /// Stores what was learned about `count` subjects that were due.
-    pub fn keep(&self, job: Job, count: usize, learned: &[Learned]) -> Result {
+    pub(super) fn keep(&self, job: Job, count: usize, learned: &[Learned]) -> Result {
         self.store.learn(learned)?;
         let progress = lock(&self.summary).settle(job.0, count);
         (self.on_progress)(progress);
@@ -129,12 +129,12 @@ impl<'a> Run<'a> {
     }
 
     /// Notes for the summary that `count` subjects were not measured.
-    pub fn failed(&self, job: Job, count: usize, error: &FetchError) {
+    pub(super) fn failed(&self, job: Job, count: usize, error: &FetchError) {
         lock(&self.summary).fail(job.0, count, error);
     }
 
     /// What an answer about one subject amounts to.
-    pub fn measure<T>(
+    pub(super) fn measure<T>(
         &self,
         job: Job,
         answer: std::result::Result<Option<T>, FetchError>,
@@ -149,7 +149,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn reading(
+    pub(super) fn reading(
         &self,
         Job(_, source): Job,
         subject: &Subject,
@@ -161,7 +161,7 @@ impl<'a> Run<'a> {
         Learned::Reading(Reading { subject, signal, source, query, day: self.today, measure })
     }
 
-    pub fn lookup(
+    pub(super) fn lookup(
         &self,
         kind: LookupKind,
         subject: &Subject,
@@ -173,16 +173,16 @@ impl<'a> Run<'a> {
     }
 
     /// Notes that something was learned that may give a server another repository.
-    pub fn catalogue_changed(&self) {
+    pub(super) fn catalogue_changed(&self) {
         self.catalogue_changed.store(true, Relaxed);
     }
 
-    pub fn reloaded_roster(&self) -> Result<Option<Roster>> {
+    pub(super) fn reloaded_roster(&self) -> Result<Option<Roster>> {
         let changed = self.catalogue_changed.swap(false, Relaxed);
         changed.then(|| Roster::load(self.store, self.options)).transpose()
     }
 
-    pub fn summary(&self, out_of_time: bool) -> Summary {
+    pub(super) fn summary(&self, out_of_time: bool) -> Summary {
         let mut summary = std::mem::take(&mut *lock(&self.summary));
         summary.close(self.http, out_of_time);
         summary

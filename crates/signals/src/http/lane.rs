@@ -26,14 +26,18 @@ struct State {
 }
 
 impl Lane {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let state =
             State { next_turn: Instant::now(), has_refused: false, trouble: 0, closed: None };
         Self(Mutex::new(state))
     }
 
     /// Waits for a turn. With `only_after_refusal`, the pace applies only once the service has refused.
-    pub async fn turn(&self, pace: Duration, only_after_refusal: bool) -> Result<(), Problem> {
+    pub(super) async fn turn(
+        &self,
+        pace: Duration,
+        only_after_refusal: bool,
+    ) -> Result<(), Problem> {
         loop {
             let next_turn = {
                 let (mut state, now) = (self.state(), Instant::now());
@@ -53,7 +57,7 @@ impl Lane {
     }
 
     /// Gives no turn for a while. Past `max_wait`, requests fail rather than wait.
-    pub fn hold(&self, wait: Duration, max_wait: Duration) {
+    pub(super) fn hold(&self, wait: Duration, max_wait: Duration) {
         let mut state = self.state();
         state.has_refused = true;
         if wait > max_wait {
@@ -63,16 +67,16 @@ impl Lane {
         }
     }
 
-    pub fn close(&self, problem: Problem) {
+    pub(super) fn close(&self, problem: Problem) {
         self.state().closed.replace((Instant::now() + REST, problem));
     }
 
-    pub fn succeeded(&self) {
+    pub(super) fn succeeded(&self) {
         self.state().trouble = 0;
     }
 
     /// Notes a failed attempt, and returns whether the lane is healthy enough to repeat it.
-    pub fn failed(&self, problem: &Problem) -> bool {
+    pub(super) fn failed(&self, problem: &Problem) -> bool {
         let is_silence = matches!(problem, Problem::TimedOut | Problem::Unreachable(_));
         let trouble = {
             let mut state = self.state();

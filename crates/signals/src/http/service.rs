@@ -68,8 +68,10 @@ pub(crate) struct ProductSignals {
 pub(crate) enum Measurer {
     One(for<'a> fn(&'a Http, &'a Product, Date) -> Answer<'a, Measured>),
     /// Up to this many at once.
-    Many(usize, for<'a> fn(&'a Http, &'a [&'a Product], Date) -> Answer<'a, Vec<Result<Measured>>>),
+    Many(usize, for<'a> fn(&'a Http, &'a [&'a Product], Date) -> Answer<'a, Batch>),
 }
+
+type Batch = Vec<Result<Measured>>;
 
 /// What a service said about a product.
 #[cfg_attr(not(feature = "collect"), expect(dead_code))]

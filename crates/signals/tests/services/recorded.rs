@@ -141,7 +141,7 @@ async fn corpus_product_answers() {
     census.services.fault(move |_| Some(Reply::new(200).set_body_string(&mac)));
     assert_eq!(
         app_store::apps(&census.http(), &[1472954003]).await,
-        Ok(vec![Some(Listed::default())])
+        Ok(vec![Some(MarketFigures::default())])
     );
     let brew = homebrew::installs(
         &http("homebrew/install-on-request-30d.json"),

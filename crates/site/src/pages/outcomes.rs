@@ -16,12 +16,12 @@ const CHART_DAYS: usize = 366;
 pub(super) struct Statuses(BTreeMap<Status, usize>);
 
 impl Statuses {
-    pub fn of(site: &Site<'_>) -> Self {
+    pub(super) fn of(site: &Site<'_>) -> Self {
         let groups = site.grouped(|server| server.status).into_iter();
         Self(groups.map(|(status, servers)| (status, servers.len())).collect())
     }
 
-    pub fn get(&self, status: Status) -> usize {
+    pub(super) fn get(&self, status: Status) -> usize {
         self.0.get(&status).copied().unwrap_or(0)
     }
 
@@ -31,7 +31,7 @@ impl Statuses {
     }
 
     /// The denominator of every share.
-    pub fn checked(&self) -> usize {
+    pub(super) fn checked(&self) -> usize {
         self.0.iter().filter(|(status, _)| Self::is_checked(**status)).map(|(_, count)| count).sum()
     }
 }

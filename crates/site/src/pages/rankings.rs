@@ -37,7 +37,7 @@ pub(super) struct Trend<'a> {
 }
 
 impl<'a> Trend<'a> {
-    pub fn all(site: &Site<'a>) -> Vec<Self> {
+    pub(super) fn all(site: &Site<'a>) -> Vec<Self> {
         let model = &site.report.model;
         let resolve = |list: &'a TrendList| {
             let find = |id: &str| match list.of.as_str() {

@@ -8,7 +8,7 @@ use super::{
     Asked, Reply, Repository, TOKEN, World, between, conditional, hash, html, ok, with_json,
 };
 
-pub fn answer(world: &World, asked: &Asked) -> Option<Reply> {
+pub(super) fn answer(world: &World, asked: &Asked) -> Option<Reply> {
     let authorization = asked.headers.get("authorization");
     let is_known = authorization == Some(&format!("Bearer {TOKEN}"));
     if !is_known

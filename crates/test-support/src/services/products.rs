@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Asked, Reply, World, between, days, ok, with_json};
 
-pub fn answer(world: &World, asked: &Asked) -> Option<Reply> {
+pub(super) fn answer(world: &World, asked: &Asked) -> Option<Reply> {
     let is_missing = |text: &String| text.contains("missing");
     let names_nothing = asked.path.iter().chain(asked.query.values()).any(is_missing);
     let yesterday = world.today - 1.day();

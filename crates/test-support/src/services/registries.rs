@@ -7,7 +7,7 @@ use super::{Asked, Package, Reply, World, between, conditional, days, html, ok, 
 
 const OFFICIAL: &str = "io.modelcontextprotocol.registry/official";
 
-pub fn answer(world: &World, asked: &Asked) -> Option<Reply> {
+pub(super) fn answer(world: &World, asked: &Asked) -> Option<Reply> {
     match (asked.service.as_str(), &asked.segments()[..]) {
         ("mcp-registry", ["v0.1", "servers"]) => servers(world, asked),
         ("npm-downloads", ["downloads", "range", period, name @ ..]) => {

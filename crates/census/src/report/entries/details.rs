@@ -114,7 +114,7 @@ impl Model {
             }
             targets.push(TargetDetails {
                 target,
-                status: super::servers::target_status(target, checks),
+                status: super::tools::target_status(target, checks),
                 checks: checks.map_or(&[], |checks| &checks.recent),
                 observation: checks.and_then(|checks| on(checks.deciding()?.day)),
             });

@@ -32,12 +32,12 @@ impl Readme {
 }
 
 /// The packages and believed repository of an entry.
-pub fn subjects(entry: &Entry) -> impl Iterator<Item = Subject> {
+pub(super) fn subjects(entry: &Entry) -> impl Iterator<Item = Subject> {
     entry.packages().map(Subject::from).chain(entry.repository.as_ref().map(Subject::from))
 }
 
 /// Each entry's README: a package's, or else the repository's. Only new texts are read.
-pub fn readmes(store: &Store, entries: &[Entry]) -> Result<Vec<Option<Readme>>> {
+pub(super) fn readmes(store: &Store, entries: &[Entry]) -> Result<Vec<Option<Readme>>> {
     let mut digests = store.readme_digests()?;
     let chosen: Vec<_> =
         entries.iter().map(|entry| subjects(entry).find(|s| digests.contains_key(s))).collect();
@@ -53,7 +53,7 @@ pub fn readmes(store: &Store, entries: &[Entry]) -> Result<Vec<Option<Readme>>> 
 
 /// All the evidence about an entry. What the server itself lists is quoted before what is written
 /// about it.
-pub fn risks(
+pub(super) fn risks(
     entry: &Entry,
     description: Option<&str>,
     tools: &Inventory,
@@ -76,7 +76,7 @@ pub fn risks(
     profile
 }
 
-pub fn published(risks: &Profile) -> Vec<Risk> {
+pub(super) fn published(risks: &Profile) -> Vec<Risk> {
     let quoted = risks.iter().map(|(signal, evidence)| Risk {
         signal: signal.to_string(),
         origin: evidence.origin.to_string(),

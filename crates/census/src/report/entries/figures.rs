@@ -15,23 +15,23 @@ const LOOK_BACK_DAYS: i32 = 110;
 /// A window that ends longer ago than this is called stale.
 const USUAL_LAG_DAYS: i64 = 3;
 /// A change that was measured longer ago than this is no longer the current one.
-pub const LATEST_CHANGE_DAYS: i64 = 13;
+pub(super) const LATEST_CHANGE_DAYS: i64 = 13;
 
 /// The first day that can bear on the figures of `day`.
-pub fn look_back(day: Date) -> Date {
+pub(super) fn look_back(day: Date) -> Date {
     day.saturating_sub(LOOK_BACK_DAYS.days())
 }
 
 /// The series of all the packages and repositories of one server, product or library.
 #[derive(Debug, Clone, Default)]
-pub struct Readings {
+pub(super) struct Readings {
     pub series: Vec<Series>,
     /// The packages that may have downloads, but have no figures.
     uncounted: Vec<PackageId>,
 }
 
 impl Readings {
-    pub fn load(
+    pub(super) fn load(
         store: &Store,
         subjects: impl IntoIterator<Item = Subject>,
         since: Date,
@@ -52,18 +52,18 @@ impl Readings {
     }
 
     /// The series of one signal.
-    pub fn of(&self, signal: Signal) -> impl Iterator<Item = &Series> + Clone {
+    pub(super) fn of(&self, signal: Signal) -> impl Iterator<Item = &Series> + Clone {
         self.series.iter().filter(move |series| series.signal == signal)
     }
 
     /// A daily signal, summed over its series, with lost days as holes.
-    pub fn flow(&self, signal: Signal) -> Option<Flow> {
+    pub(super) fn flow(&self, signal: Signal) -> Option<Flow> {
         let flows: Vec<_> = self.of(signal).filter(|s| s.last.is_some()).filter_map(flow).collect();
         Flow::sum(&flows)
     }
 
     /// A running total on the days when all its series were read exactly, oldest first.
-    pub fn totals(&self, signal: Signal) -> Vec<(Date, u64)> {
+    pub(super) fn totals(&self, signal: Signal) -> Vec<(Date, u64)> {
         let mut days: BTreeMap<Date, (usize, u64)> = BTreeMap::new();
         let measured = self.of(signal).filter(|series| series.last.is_some());
         for point in measured.clone().flat_map(|series| &series.points).filter(|p| !p.estimate) {
@@ -76,7 +76,7 @@ impl Readings {
 
     /// Keeps only the largest series of a signal whose series count the same things, as searches
     /// for two names of one server do.
-    pub fn keep_largest(&mut self, signal: Signal) {
+    pub(super) fn keep_largest(&mut self, signal: Signal) {
         let numbered = self.series.iter().enumerate().filter(|(_, series)| series.signal == signal);
         let largest = numbered.rev().max_by_key(|(_, series)| series.last.map(|point| point.value));
         let largest = largest.map(|(at, _)| at);
@@ -99,14 +99,18 @@ fn flow(series: &Series) -> Option<Flow> {
 
 /// The figures of one server, product or library.
 #[derive(Debug, Default)]
-pub struct Figures {
+pub(super) struct Figures {
     pub signals: Signals,
     pub provenance: Provenances,
 }
 
 impl Figures {
     /// Works out everything that the readings allow. The `usual` figures are present even if null.
-    pub fn new(readings: &Readings, usual: impl IntoIterator<Item = Figure>, today: Date) -> Self {
+    pub(super) fn new(
+        readings: &Readings,
+        usual: impl IntoIterator<Item = Figure>,
+        today: Date,
+    ) -> Self {
         use Derived::*;
         let signals = Signals(usual.into_iter().map(|figure| (figure, None)).collect());
         let mut figures = Self { signals, provenance: BTreeMap::new() };
@@ -127,12 +131,22 @@ impl Figures {
     }
 
     /// Sets a figure that rests on others, so that only its day and note are its own.
-    pub fn set(&mut self, figure: Derived, day: Option<Date>, value: Result<Number, String>) {
+    pub(super) fn set(
+        &mut self,
+        figure: Derived,
+        day: Option<Date>,
+        value: Result<Number, String>,
+    ) {
         let note = value.as_ref().err().cloned();
         self.insert(figure, value.ok(), Provenance { day, note, ..Provenance::default() });
     }
 
-    pub fn insert(&mut self, figure: impl Into<Figure>, value: Option<Number>, from: Provenance) {
+    pub(super) fn insert(
+        &mut self,
+        figure: impl Into<Figure>,
+        value: Option<Number>,
+        from: Provenance,
+    ) {
         let figure = figure.into();
         self.signals.0.insert(figure, value);
         self.provenance.insert(figure, Box::new(from));

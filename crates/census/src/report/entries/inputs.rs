@@ -9,7 +9,7 @@ use crate::records::{Derived, ServerRecord, ToolsOrigin};
 use crate::{Outcome, Reason, RepositoryFacts, Signal, Status, utc_day};
 
 #[derive(Debug)]
-pub struct Inputs {
+pub(super) struct Inputs {
     pub directory: Directory,
     pub usage: Usage,
     pub repository: Repository,
@@ -17,7 +17,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(
+    pub(super) fn new(
         line: &ServerRecord,
         readme: Option<&Readme>,
         risks: &Profile,
@@ -64,7 +64,7 @@ impl Inputs {
         }
     }
 
-    pub fn scores(&self) -> [Score; 4] {
+    pub(super) fn scores(&self) -> [Score; 4] {
         [
             self.directory.score(),
             self.usage.score(),

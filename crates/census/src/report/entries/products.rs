@@ -38,12 +38,12 @@ fn is_from_code_search(figure: Figure) -> bool {
     )
 }
 
-pub fn subjects(product: &Product) -> impl Iterator<Item = Subject> {
+pub(super) fn subjects(product: &Product) -> impl Iterator<Item = Subject> {
     let repositories = product.github.iter().map(Subject::from);
     product.packages().map(Subject::from).chain(repositories).chain([product.subject()])
 }
 
-pub fn pulse(signals: &Signals) -> (Pulse, Option<MomentumBasis>) {
+pub(super) fn pulse(signals: &Signals) -> (Pulse, Option<MomentumBasis>) {
     let momentum = momentum(
         signals.get(Derived::Growth30d),
         signals.get(Derived::StarsGrowth30d),
@@ -67,7 +67,7 @@ pub fn pulse(signals: &Signals) -> (Pulse, Option<MomentumBasis>) {
     (pulse, momentum.map(|(_, basis)| basis))
 }
 
-pub fn library(signals: &Signals) -> scoring::Library {
+pub(super) fn library(signals: &Signals) -> scoring::Library {
     scoring::Library {
         dependents: signals.count(Signal::Dependents),
         stars: signals.count(Signal::Stars),
@@ -76,7 +76,7 @@ pub fn library(signals: &Signals) -> scoring::Library {
     }
 }
 
-pub fn products(
+pub(super) fn products(
     store: &Store,
     products: &[Product],
     rankings: &mut Rankings,
@@ -113,7 +113,7 @@ pub fn products(
     Ok(lines)
 }
 
-pub fn libraries(
+pub(super) fn libraries(
     store: &Store,
     libraries: &[Library],
     rankings: &mut Rankings,

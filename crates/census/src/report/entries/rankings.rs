@@ -7,7 +7,7 @@ use tooltally_scoring::{Formula, Weights, rank};
 use crate::records::{Placing, RankedEntry, Ranking, Rankings};
 
 /// Something to rank.
-pub struct Contender<'a, Inputs> {
+pub(super) struct Contender<'a, Inputs> {
     pub id: &'a str,
     pub inputs: Inputs,
     pub score: Option<f64>,
@@ -16,7 +16,7 @@ pub struct Contender<'a, Inputs> {
 }
 
 /// Adds the top of a ranking to `rankings`, and returns each contender's placing, in their order.
-pub fn place<'a, Inputs: Serialize>(
+pub(super) fn place<'a, Inputs: Serialize>(
     formula: Formula,
     of: &str,
     contenders: impl Iterator<Item = Contender<'a, Inputs>>,

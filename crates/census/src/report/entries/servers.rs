@@ -10,10 +10,10 @@ use super::documentation::{self, Readme};
 use super::figures::{Figures, Readings, look_back};
 use super::inputs::Inputs;
 use super::rankings::{Contender, place};
-use super::tools::{self, Inventory};
+use super::tools::{self, Inventory, target_status};
 use super::topics;
 use super::trends::{Week, Weekly};
-use crate::catalogue::{Catalogue, Entry, EntryTarget, collapse};
+use crate::catalogue::{Catalogue, Entry, collapse};
 use crate::records::{Derived, Figure, Provenance, Rankings, ServerRecord};
 use crate::report::{edits::Edits, error::Result};
 use crate::store::{Check, Checks, Store};
@@ -38,7 +38,7 @@ const FIGURES: [Figure; 14] = [
 
 /// What is kept about a server beside its line.
 #[derive(Debug)]
-pub struct Working {
+pub(super) struct Working {
     pub tools: Inventory,
     pub readme: Option<Readme>,
     pub inputs: Inputs,
@@ -54,7 +54,7 @@ struct Sources<'a> {
     today: Date,
 }
 
-pub fn judge(
+pub(super) fn judge(
     store: &Store,
     catalogue: &Catalogue,
     checks: &HashMap<ServerId, Checks>,
@@ -115,13 +115,6 @@ fn rank(lines: &mut [ServerRecord], workings: &[Working], rankings: &mut Ranking
     rank_by!(Usage, usage);
     rank_by!(Repository, repository);
     rank_by!(Benchmark, benchmark);
-}
-
-pub fn target_status(target: &EntryTarget, checks: Option<&Checks>) -> Status {
-    match checks.map_or(Status::Untested, Checks::status) {
-        Status::Untested if target.skip == Some(Reason::ServesHttp) => Status::LocalInstall,
-        status => status,
-    }
 }
 
 impl Sources<'_> {

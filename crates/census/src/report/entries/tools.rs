@@ -9,16 +9,16 @@ use tooltally_scoring::categories::Topics;
 use tooltally_scoring::risk::{Hints, Profile};
 use tooltally_scoring::tokens::{ContextCost, VOCABULARY};
 
-use super::servers::target_status;
 use crate::catalogue::Entry;
 use crate::records::ToolsOrigin;
 use crate::report::{edits::Edits, error::Result, text_rules::Scanned};
 use crate::store::{Checks, Dated, Latest, Store, ToolListId};
 use crate::{ListResult, Reason, ServerId, SourceList, Target, Tool, ToolSet};
+use crate::{Status, catalogue::EntryTarget};
 
 /// What the catalogue needs of a tool list, at a small part of its size.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Digest {
+pub(super) struct Digest {
     pub names: Vec<String>,
     /// Of each tool. Empty where only names are known.
     pub tokens: Vec<u32>,
@@ -66,7 +66,7 @@ fn hints(tool: &Tool) -> Hints {
 
 /// The tools that stand for an entry.
 #[derive(Debug)]
-pub enum Inventory {
+pub(super) enum Inventory {
     Unknown,
     Listed(List),
     FromSource { target: usize, digest: Digest },
@@ -74,7 +74,7 @@ pub enum Inventory {
 
 /// A list that a running server gave.
 #[derive(Debug)]
-pub struct List {
+pub(super) struct List {
     /// The position of the target that gave it.
     pub target: usize,
     pub guessed: bool,
@@ -85,20 +85,20 @@ pub struct List {
 }
 
 impl List {
-    pub fn scanned(&self) -> Option<(ToolListId, Scanned)> {
+    pub(super) fn scanned(&self) -> Option<(ToolListId, Scanned)> {
         Some((self.id?, self.digest.scanned))
     }
 }
 
 impl Inventory {
-    pub fn listed(&self) -> Option<&List> {
+    pub(super) fn listed(&self) -> Option<&List> {
         match self {
             Self::Listed(list) => Some(list),
             _ => None,
         }
     }
 
-    pub fn digest(&self) -> Option<&Digest> {
+    pub(super) fn digest(&self) -> Option<&Digest> {
         match self {
             Self::Unknown => None,
             Self::Listed(list) => Some(&list.digest),
@@ -106,16 +106,16 @@ impl Inventory {
         }
     }
 
-    pub fn origin(&self) -> Option<ToolsOrigin> {
+    pub(super) fn origin(&self) -> Option<ToolsOrigin> {
         self.digest().map(|_| self.listed().map_or(ToolsOrigin::Source, |_| ToolsOrigin::Server))
     }
 
-    pub fn names(&self) -> &[String] {
+    pub(super) fn names(&self) -> &[String] {
         self.digest().map_or(&[], |digest| &digest.names)
     }
 
     /// The tokens in all, and how they were counted.
-    pub fn context_cost(&self) -> Option<(u64, String)> {
+    pub(super) fn context_cost(&self) -> Option<(u64, String)> {
         match self {
             Self::Unknown => None,
             Self::Listed(list) => {
@@ -128,20 +128,20 @@ impl Inventory {
     }
 
     /// What variants must have in common, if this list can show that.
-    pub fn fingerprint<'a>(&'a self, entry: &'a Entry) -> Option<(&'a Target, &'a str)> {
+    pub(super) fn fingerprint<'a>(&'a self, entry: &'a Entry) -> Option<(&'a Target, &'a str)> {
         let list = self.listed().filter(|list| !list.digest.names.is_empty())?;
         Some((&entry.targets[list.target].target, list.sha256.as_deref()?))
     }
 }
 
 /// The observation that last said what a server's tools are, even if it said that there are none.
-pub fn listing(latest: &Latest) -> Option<&Dated> {
+pub(super) fn listing(latest: &Latest) -> Option<&Dated> {
     let declares_none = |dated: &&Dated| dated.observation.reason == Reason::NoTools;
     latest.conclusive().filter(declares_none).or(latest.listed())
 }
 
 /// The tools of each entry, in order. Only lists that were never digested are read.
-pub fn inventories(
+pub(super) fn inventories(
     store: &Store,
     entries: &[Entry],
     checks: &HashMap<ServerId, Checks>,
@@ -205,4 +205,11 @@ fn from_source(store: &Store, entry: &Entry) -> Result<Inventory> {
         }
     }
     Ok(Inventory::Unknown)
+}
+
+pub(super) fn target_status(target: &EntryTarget, checks: Option<&Checks>) -> Status {
+    match checks.map_or(Status::Untested, Checks::status) {
+        Status::Untested if target.skip == Some(Reason::ServesHttp) => Status::LocalInstall,
+        status => status,
+    }
 }

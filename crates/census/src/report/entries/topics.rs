@@ -12,7 +12,7 @@ use crate::{PackageId, RepositoryId};
 const RELATED: usize = 5;
 
 /// The listing's title, or else the name that people would know it by.
-pub fn title(entry: &Entry) -> String {
+pub(super) fn title(entry: &Entry) -> String {
     let title = entry.title.as_deref().map(str::trim).filter(|title| !title.is_empty());
     let name = title
         .or_else(|| entry.packages().next().map(PackageId::name))
@@ -30,7 +30,7 @@ fn own_name(title: &str) -> &str {
     }
 }
 
-pub fn category(
+pub(super) fn category(
     entry: &Entry,
     title: &str,
     description: Option<&str>,
@@ -50,7 +50,7 @@ pub fn category(
 }
 
 /// Fills in `related`. Variants are left out on both sides.
-pub fn relate<'a>(lines: &mut [ServerRecord], tool_names: impl Fn(usize) -> &'a [String]) {
+pub(super) fn relate<'a>(lines: &mut [ServerRecord], tool_names: impl Fn(usize) -> &'a [String]) {
     let kept: Vec<_> = (0..lines.len()).filter(|&at| lines[at].collapsed_into.is_none()).collect();
     let servers = kept.iter().map(|&at| related::Server {
         tools: tool_names(at),

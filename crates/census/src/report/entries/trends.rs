@@ -17,7 +17,7 @@ const WEEK_APART: std::ops::RangeInclusive<i64> = 6..=13;
 
 /// One figure of one server or library, now and a week before.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Week {
+pub(super) struct Week {
     now: Option<Count>,
     before: Option<Count>,
     was_tracked: bool,
@@ -25,7 +25,12 @@ pub struct Week {
 
 impl Week {
     /// `first_seen` is when the subject was first published, if that is on record.
-    pub fn new(readings: &Readings, signal: Signal, first_seen: Option<Date>, today: Date) -> Self {
+    pub(super) fn new(
+        readings: &Readings,
+        signal: Signal,
+        first_seen: Option<Date>,
+        today: Date,
+    ) -> Self {
         let week_ago = today.saturating_sub(WEEK_APART.start().days());
         let points =
             || readings.series.iter().filter(|s| !s.signal.is_daily_flow()).flat_map(|s| &s.points);
@@ -54,14 +59,14 @@ impl Week {
 }
 
 /// The trends of one figure over all servers, or all libraries.
-pub struct Weekly<'a> {
+pub(super) struct Weekly<'a> {
     weeks: BTreeMap<&'a str, Week>,
     trends: Trends<&'a str>,
     prior_data: bool,
 }
 
 impl<'a> Weekly<'a> {
-    pub fn new(weeks: impl IntoIterator<Item = (&'a str, Week)>) -> Self {
+    pub(super) fn new(weeks: impl IntoIterator<Item = (&'a str, Week)>) -> Self {
         let weeks: BTreeMap<_, _> = weeks.into_iter().collect();
         let tracked = weeks.iter().filter(|(_, week)| week.was_tracked);
         let previous: BTreeMap<_, _> = tracked.map(|(&id, week)| (id, week.before)).collect();
@@ -72,7 +77,7 @@ impl<'a> Weekly<'a> {
     }
 
     /// Publishes one subject's difference as `figure`, or the reason that it has none.
-    pub fn note(
+    pub(super) fn note(
         &self,
         id: &'a str,
         figure: Derived,
@@ -92,7 +97,7 @@ impl<'a> Weekly<'a> {
         provenance.insert(figure.into(), Box::new(Provenance { note, ..Provenance::default() }));
     }
 
-    pub fn list(&self, of: &str, signal: Signal) -> TrendList {
+    pub(super) fn list(&self, of: &str, signal: Signal) -> TrendList {
         let movers = self.trends.movers();
         let rises = movers.iter().filter(|(_, delta)| *delta > 0).take(LISTED);
         let falls = movers.iter().rev().filter(|(_, delta)| *delta < 0).take(LISTED);

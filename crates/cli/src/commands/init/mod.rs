@@ -25,7 +25,7 @@ Examples:
   tooltally init
   tooltally init --dir census --workers 16
   tooltally init --no-workflow")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     dir: CensusDir,
     /// How many machines the workflow probes on
@@ -36,7 +36,7 @@ pub struct Args {
     no_workflow: bool,
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     args.dir.folder().create()?;
     // The settings will hold arguments and addresses, which may be secret.
     write_new(&args.dir.folder().settings_file(), settings::STARTER, 0o600)?;

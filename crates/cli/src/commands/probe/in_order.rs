@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 const MAX_HELD_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
-pub struct InOrder {
+pub(super) struct InOrder {
     next: usize,
     held: BTreeMap<usize, String>,
     held_bytes: usize,
@@ -14,7 +14,7 @@ pub struct InOrder {
 
 impl InOrder {
     /// Takes the line at `position`, and gives back those whose turn has come.
-    pub fn add(&mut self, position: usize, line: String) -> impl Iterator<Item = String> {
+    pub(super) fn add(&mut self, position: usize, line: String) -> impl Iterator<Item = String> {
         self.held_bytes += line.len();
         self.held.insert(position, line);
         std::iter::from_fn(|| {

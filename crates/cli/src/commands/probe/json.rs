@@ -32,7 +32,7 @@ impl<'a> Identity<'a> {
 
 /// A line of `--dry-run`.
 #[derive(Serialize)]
-pub struct Planned<'a> {
+pub(super) struct Planned<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     version: Option<&'a str>,
@@ -44,7 +44,7 @@ pub struct Planned<'a> {
 }
 
 impl<'a> Planned<'a> {
-    pub fn of(subject: &'a Subject) -> Self {
+    pub(super) fn of(subject: &'a Subject) -> Self {
         let (reason, detail) = match &subject.action {
             Action::Settled(seen) => (Some(seen.reason), seen.detail.as_deref()),
             _ => (None, None),
@@ -54,7 +54,7 @@ impl<'a> Planned<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Probed<'a> {
+pub(super) struct Probed<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     #[serde(flatten)]
@@ -76,7 +76,7 @@ struct Tokens<'a> {
 
 impl<'a> Probed<'a> {
     /// `cost` is there when tokens were asked for, and holds one when there was a list.
-    pub fn new(
+    pub(super) fn new(
         subject: &'a Subject,
         seen: &'a Observation,
         cost: Option<Option<&'a ContextCost>>,

@@ -7,7 +7,7 @@ use tooltally_audit::input;
 use tooltally_census::Target;
 
 /// Blank lines and `#` comments are passed over.
-pub fn read(path: &Path) -> Result<Vec<Target>> {
+pub(super) fn read(path: &Path) -> Result<Vec<Target>> {
     let (name, text) = (input::name(path), input::text(path, 64 << 20)?.replace("\r\n", "\n"));
     let mut targets = Vec::new();
     for (line, number) in text.split(['\n', '\r']).zip(1..) {

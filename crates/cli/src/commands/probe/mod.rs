@@ -29,7 +29,7 @@ use crate::{answer::Answer, hints, output, runtime::block_on_this_thread};
   tooltally probe -- node build/server.js --stdio
 
 Exits with 1 when a server did not work.")]
-pub struct Args {
+pub(crate) struct Args {
     /// A URL, or npm:NAME or pypi:NAME with an optional @VERSION
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
@@ -64,7 +64,7 @@ fn target(text: &str) -> Result<Target> {
     Ok(target?)
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     let listed = args.from.as_deref().map(list::read).transpose()?.unwrap_or_default();
     let typed = args.targets.iter().map(|text| target(text)).collect::<Result<Vec<_>>>()?;
     let mut subjects: Vec<_> = typed.into_iter().chain(listed).map(Subject::from).collect();

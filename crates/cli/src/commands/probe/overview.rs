@@ -15,7 +15,7 @@ use crate::output;
 const COSTLIEST: usize = 5;
 
 #[derive(Default)]
-pub struct Overview {
+pub(super) struct Overview {
     servers: usize,
     unlisted: usize,
     /// Tokens, server and tool.
@@ -25,7 +25,12 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn add(&mut self, subject: &Subject, seen: &Observation, cost: Option<&ContextCost>) {
+    pub(super) fn add(
+        &mut self,
+        subject: &Subject,
+        seen: &Observation,
+        cost: Option<&ContextCost>,
+    ) {
         let Some(entry) = subject.entry.as_ref().filter(|entry| !entry.disabled) else { return };
         if entry.floats {
             let pin =
@@ -49,7 +54,7 @@ impl Overview {
         );
     }
 
-    pub fn print(mut self) -> Result<()> {
+    pub(super) fn print(mut self) -> Result<()> {
         if self.servers > 0 {
             let total = self.tools.iter().map(|(Reverse(tokens), ..)| u64::from(*tokens)).sum();
             let (tools, servers) =

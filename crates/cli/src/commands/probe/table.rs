@@ -14,7 +14,7 @@ use crate::{hints::trouble, output};
 const DESCRIPTION_CHARS: usize = 70;
 const SHOWN_WARNINGS: usize = 3;
 
-pub struct Table {
+pub(super) struct Table {
     /// Whether each tool is shown too.
     with_tools: bool,
     has_tokens: bool,
@@ -33,7 +33,7 @@ fn or_dash(value: Option<impl ToString>) -> String {
     value.map_or_else(|| "-".into(), |value| value.to_string())
 }
 
-pub fn print_planned(subjects: &[Subject]) -> Result<()> {
+pub(super) fn print_planned(subjects: &[Subject]) -> Result<()> {
     let unnamed = usize::from(subjects.iter().all(|subject| subject.entry.is_none()));
     let row = |subject: &Subject| {
         let plan = match &subject.action {
@@ -56,7 +56,7 @@ pub fn print_planned(subjects: &[Subject]) -> Result<()> {
 }
 
 impl Table {
-    pub fn new(subjects: &[Subject]) -> Self {
+    pub(super) fn new(subjects: &[Subject]) -> Self {
         Self {
             with_tools: subjects.len() == 1 || output::is_verbose(),
             has_tokens: false,
@@ -68,7 +68,7 @@ impl Table {
         }
     }
 
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         position: usize,
         subject: &Subject,
@@ -102,7 +102,7 @@ impl Table {
         self.rows.insert(position, Row { cells, tools, notes: notes(subject, seen) });
     }
 
-    pub fn print(self) -> Result<()> {
+    pub(super) fn print(self) -> Result<()> {
         let header = [
             "NAME",
             "SERVER",

@@ -27,7 +27,7 @@ const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, after_long_help = format!("{}\n\n{EXAMPLES}", columns_help()))]
-pub struct Args {
+pub(crate) struct Args {
     /// What to score
     #[arg(value_parser = formulas(), ignore_case = true)]
     formula: Formula,
@@ -65,7 +65,7 @@ fn columns_help() -> String {
     format!("Columns, each optional:{}", Formula::ALL.iter().map(line).collect::<String>())
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+pub(super) fn run(args: Args) -> Result<Answer> {
     let weights = args.weights.as_deref().map(read_weights).transpose()?.unwrap_or_default();
     let table = with_text(&args.file, MAX_TABLE, |name, text| {
         Table::score(text, args.formula, &weights).map_err(|error| anyhow!("{name}: {error}"))

@@ -19,14 +19,19 @@ const WIDEST_ID: usize = 60;
 const NUMBER_WIDTH: usize = 7;
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub(super) enum Format {
     Columns,
     Csv,
     Json,
 }
 
 /// Prints the first `count` rows. `blank` names the terms.
-pub fn ranking(table: &Table<'_>, count: usize, blank: &Score, format: Format) -> Result<()> {
+pub(super) fn ranking(
+    table: &Table<'_>,
+    count: usize,
+    blank: &Score,
+    format: Format,
+) -> Result<()> {
     let terms = || blank.terms().map(|term| term.name);
     match format {
         Format::Json => print_rows(table, count, |row, lines| output::add_json(row, lines)),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::document::{Example, Origin};
+use super::example::{Example, Origin};
 
 /// Commands that do something other than serve.
 const CHORES: &str = "-h --help help -v -V --version version install uninstall init setup login \

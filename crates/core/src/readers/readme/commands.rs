@@ -1,6 +1,6 @@
 //! Finds starts, installs and variables in shell commands.
 
-use super::document::{Example, Origin};
+use super::example::{Example, Origin};
 use super::variables::is_variable;
 use crate::launch::{Command, Launch, assignment, is_launcher, npm_package, python_requirement};
 

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use super::document::{Example, Origin};
+use super::example::{Example, Origin};
 use super::variables::is_variable;
 use crate::launch::Command;
 

@@ -1,30 +1,12 @@
 //! Divides a README into examples of starting something, and mentions of variables.
 
+use super::example::Example;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::variables::{Mention, mentions_in_prose, mentions_in_row};
 use super::{commands, config_blocks};
-use crate::launch::Launch;
 
 const MAX_README_BYTES: usize = 1 << 20;
-
-/// Where an example was found, most trustworthy first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Origin {
-    /// An entry for a client's config file.
-    Config,
-    /// A shell command.
-    Command,
-    /// A command that installs a package without starting it.
-    Install,
-}
-
-/// A way of starting something, or only of setting variables.
-pub(super) struct Example {
-    pub origin: Origin,
-    pub launch: Option<Launch>,
-    pub variables: Vec<(String, String)>,
-}
 
 #[derive(Default)]
 pub(super) struct Document {
@@ -33,7 +15,7 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub fn read(readme: &str) -> Self {
+    pub(super) fn read(readme: &str) -> Self {
         let readme = &readme[..readme.floor_char_boundary(MAX_README_BYTES)];
         let mut reader = Reader::default();
         for event in Parser::new_ext(readme.trim_start_matches('\u{feff}'), Options::ENABLE_TABLES)

@@ -7,9 +7,11 @@ mod arguments;
 mod commands;
 mod config_blocks;
 mod document;
+mod example;
 mod variables;
 
-use self::document::{Document, Example, Origin};
+use self::document::Document;
+use self::example::{Example, Origin};
 use crate::launch::{Launch, program_name};
 use crate::{PackageId, Setup};
 

@@ -1,6 +1,6 @@
 //! Which words of a README are environment variables, and what it says of them.
 
-use super::document::Example;
+use super::example::Example;
 use crate::Variable;
 
 const MAX_VARIABLES: usize = 64;

@@ -7,25 +7,25 @@ mod symbols;
 
 use std::ops::Range;
 
-pub use symbols::{Symbol, Symbols};
+pub(super) use symbols::{Symbol, Symbols};
 
 /// An expression of any file that has been loaded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ExprId(u32);
+pub(super) struct ExprId(u32);
 
 /// A function, loop or class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ScopeId(u32);
+pub(super) struct ScopeId(u32);
 
 /// A run of expressions.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct List {
+pub(super) struct List {
     start: u32,
     len: u32,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Expr {
+pub(super) enum Expr {
     /// Anything that is not followed.
     Unknown,
     /// `undefined`, `null` or `false`.
@@ -73,7 +73,7 @@ pub enum Expr {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Variable {
+pub(super) struct Variable {
     pub name: Symbol,
     /// Whether it lies where parameters are in sight, so that its value can differ between calls.
     pub is_local: bool,
@@ -82,7 +82,7 @@ pub struct Variable {
 
 /// Code that is given values from outside.
 #[derive(Debug, Clone, Copy)]
-pub enum Scope {
+pub(super) enum Scope {
     /// `first_param` and `result` are variables.
     Function { params: u32, first_param: ExprId, result: ExprId },
     /// The body of a loop, whose one parameter is each element of `over` in turn.
@@ -92,7 +92,7 @@ pub enum Scope {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Class {
+pub(super) struct Class {
     pub parent: Option<ExprId>,
     /// The arguments of `super(…)`, when there is a constructor.
     pub parent_args: Option<List>,
@@ -102,7 +102,7 @@ pub struct Class {
 }
 
 /// The expressions of all files.
-pub struct Code {
+pub(super) struct Code {
     pub symbols: Symbols,
     /// The calls, object literals and classes as written, which are where declarations start.
     pub sites: Vec<ExprId>,
@@ -114,16 +114,16 @@ pub struct Code {
 }
 
 impl ExprId {
-    pub const UNKNOWN: Self = Self(0);
-    pub const NOTHING: Self = Self(1);
+    pub(super) const UNKNOWN: Self = Self(0);
+    pub(super) const NOTHING: Self = Self(1);
 }
 
 impl List {
-    pub fn len(self) -> u32 {
+    pub(super) fn len(self) -> u32 {
         self.len
     }
 
-    pub fn skip(self, count: u32) -> Self {
+    pub(super) fn skip(self, count: u32) -> Self {
         let count = count.min(self.len);
         Self { start: self.start + count, len: self.len - count }
     }
@@ -134,7 +134,7 @@ impl List {
 }
 
 impl Code {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             symbols: Symbols::default(),
             sites: Vec::new(),
@@ -146,62 +146,62 @@ impl Code {
     }
 
     /// The id that the next expression will get. Ids only rise.
-    pub fn next_id(&self) -> ExprId {
+    pub(super) fn next_id(&self) -> ExprId {
         ExprId(self.exprs.len() as u32)
     }
 
-    pub fn add(&mut self, expr: Expr) -> ExprId {
+    pub(super) fn add(&mut self, expr: Expr) -> ExprId {
         let id = self.next_id();
         self.exprs.push(expr);
         id
     }
 
-    pub fn add_list(&mut self, items: &[ExprId]) -> List {
+    pub(super) fn add_list(&mut self, items: &[ExprId]) -> List {
         let start = self.lists.len() as u32;
         self.lists.extend_from_slice(items);
         List { start, len: items.len() as u32 }
     }
 
-    pub fn add_scope(&mut self, scope: Scope) -> ScopeId {
+    pub(super) fn add_scope(&mut self, scope: Scope) -> ScopeId {
         self.scopes.push(scope);
         ScopeId(self.scopes.len() as u32 - 1)
     }
 
-    pub fn add_variable(&mut self, name: &str, is_local: bool) -> ExprId {
+    pub(super) fn add_variable(&mut self, name: &str, is_local: bool) -> ExprId {
         let name = self.symbols.intern(name);
         self.add(Expr::Var(Variable { name, is_local, last_assignment: 0 }))
     }
 
     /// Adds to what a variable may be. Any other target is left alone.
-    pub fn assign(&mut self, target: ExprId, value: ExprId) {
+    pub(super) fn assign(&mut self, target: ExprId, value: ExprId) {
         if let Expr::Var(variable) = &mut self.exprs[target.0 as usize] {
             self.assignments.push((value, variable.last_assignment));
             variable.last_assignment = self.assignments.len() as u32 - 1;
         }
     }
 
-    pub fn expr(&self, id: ExprId) -> Expr {
+    pub(super) fn expr(&self, id: ExprId) -> Expr {
         self.exprs[id.0 as usize]
     }
 
-    pub fn exprs(&self) -> impl Iterator<Item = (ExprId, Expr)> {
+    pub(super) fn exprs(&self) -> impl Iterator<Item = (ExprId, Expr)> {
         (0..).map(ExprId).zip(self.exprs.iter().copied())
     }
 
-    pub fn list(&self, list: List) -> &[ExprId] {
+    pub(super) fn list(&self, list: List) -> &[ExprId] {
         &self.lists[list.range()]
     }
 
-    pub fn scope(&self, id: ScopeId) -> Scope {
+    pub(super) fn scope(&self, id: ScopeId) -> Scope {
         self.scopes[id.0 as usize]
     }
 
-    pub fn scope_mut(&mut self, id: ScopeId) -> &mut Scope {
+    pub(super) fn scope_mut(&mut self, id: ScopeId) -> &mut Scope {
         &mut self.scopes[id.0 as usize]
     }
 
     /// What is assigned to a variable, latest first.
-    pub fn assigned(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
+    pub(super) fn assigned(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
         let mut next = match self.expr(id) {
             Expr::Var(variable) => variable.last_assignment,
             _ => 0,
@@ -213,7 +213,7 @@ impl Code {
     }
 
     /// The text of a string literal.
-    pub fn literal(&self, id: ExprId) -> Option<&str> {
+    pub(super) fn literal(&self, id: ExprId) -> Option<&str> {
         match self.expr(id) {
             Expr::Text(text, _) => Some(&self.symbols[text]),
             _ => None,
@@ -222,7 +222,7 @@ impl Code {
 
     /// What the source calls an expression: the last name of `a.b.c`. An alias, as imports and
     /// minifiers make, is called after what it stands for.
-    pub fn label(&self, id: ExprId) -> &str {
+    pub(super) fn label(&self, id: ExprId) -> &str {
         match self.expr(id) {
             Expr::Field(_, name) | Expr::Global(name) => &self.symbols[name],
             Expr::Var(variable) => match self.assigned(id).next().map(|value| self.expr(value)) {
@@ -236,7 +236,7 @@ impl Code {
     }
 
     /// The keys written out in an object literal, each with its value.
-    pub fn written_properties(&self, id: ExprId) -> impl Iterator<Item = (&str, ExprId)> {
+    pub(super) fn written_properties(&self, id: ExprId) -> impl Iterator<Item = (&str, ExprId)> {
         let properties = match self.expr(id) {
             Expr::Object(properties) => properties,
             _ => List::default(),
@@ -248,12 +248,12 @@ impl Code {
     }
 
     /// The value written for a key in an object literal.
-    pub fn written(&self, id: ExprId, key: &str) -> Option<ExprId> {
+    pub(super) fn written(&self, id: ExprId, key: &str) -> Option<ExprId> {
         self.written_properties(id).find(|(name, _)| *name == key).map(|(_, value)| value)
     }
 
     /// Whether a class itself has a member of this name.
-    pub fn class_has(&self, class: Class, key: &str) -> bool {
+    pub(super) fn class_has(&self, class: Class, key: &str) -> bool {
         self.assigned(class.members).any(|members| self.written(members, key).is_some())
     }
 }

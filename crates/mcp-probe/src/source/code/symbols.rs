@@ -5,16 +5,16 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Symbol(u32);
+pub(crate) struct Symbol(u32);
 
 #[derive(Default)]
-pub struct Symbols {
+pub(crate) struct Symbols {
     ids: FxHashMap<Rc<str>, Symbol>,
     texts: Vec<Rc<str>>,
 }
 
 impl Symbols {
-    pub fn intern(&mut self, text: &str) -> Symbol {
+    pub(crate) fn intern(&mut self, text: &str) -> Symbol {
         if let Some(&symbol) = self.ids.get(text) {
             return symbol;
         }

@@ -4,33 +4,33 @@ use crate::source::code::{Expr, List, Symbol};
 use crate::source::flow::{Flow, Value};
 use crate::source::words;
 
-pub const NAME_KEYS: [&str; 2] = ["name", "toolName"];
+pub(super) const NAME_KEYS: [&str; 2] = ["name", "toolName"];
 
-pub struct Named {
+pub(super) struct Named {
     pub name: Value,
     pub details: Details,
 }
 
 /// Where the description that goes with a name is.
 #[derive(Clone, Copy)]
-pub enum Details {
+pub(super) enum Details {
     Object(Value),
     /// The argument at this position is the description, or an object that has it.
     Argument(List, u32),
 }
 
 /// The names of an object or instance.
-pub fn names(flow: &mut Flow, object: Value) -> Vec<Named> {
+pub(super) fn names(flow: &mut Flow, object: Value) -> Vec<Named> {
     let names = NAME_KEYS.iter().map(|key| flow.get_named(object, key)).find(|it| !it.is_empty());
     with_details(names.unwrap_or_default(), Details::Object(object))
 }
 
-pub fn with_details(names: Vec<Value>, details: Details) -> Vec<Named> {
+pub(super) fn with_details(names: Vec<Value>, details: Details) -> Vec<Named> {
     names.into_iter().map(|name| Named { name, details }).collect()
 }
 
 /// The description, if it can only be one text.
-pub fn description(flow: &mut Flow, details: Details) -> Option<Symbol> {
+pub(super) fn description(flow: &mut Flow, details: Details) -> Option<Symbol> {
     let holders = match details {
         Details::Object(object) => vec![object],
         Details::Argument(args, position) => flow.argument(args, position, None),
@@ -45,7 +45,7 @@ pub fn description(flow: &mut Flow, details: Details) -> Option<Symbol> {
 
 /// Which of the keys that tell a tool from other things an object has.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Keys {
+pub(super) struct Keys {
     pub name: bool,
     pub description: bool,
     pub input_schema: bool,
@@ -57,7 +57,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn of(flow: &mut Flow, object: Value) -> Self {
+    pub(super) fn of(flow: &mut Flow, object: Value) -> Self {
         let mut keys = Self::default();
         for pair in flow.entries(object) {
             let Expr::Property(key, value) = flow.node(pair) else { continue };
@@ -77,12 +77,12 @@ impl Keys {
     }
 
     /// Whether this could be a definition, rather than the server that it is registered with.
-    pub fn could_define(self) -> bool {
+    pub(super) fn could_define(self) -> bool {
         self.schema || self.handler || (self.description && !self.version)
     }
 
     /// Whether this looks like a definition. Where tools are expected, less will do.
-    pub fn resembles_tool(self, is_expected: bool) -> bool {
+    pub(super) fn resembles_tool(self, is_expected: bool) -> bool {
         let signs = [self.schema, self.handler, self.annotations, is_expected];
         self.description && !self.of_other_things && signs.into_iter().filter(|&it| it).count() >= 2
     }

@@ -32,7 +32,7 @@ enum Evidence {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Finding {
+struct Registration {
     name: Symbol,
     /// The literal that the name is, or is built from.
     origin: ExprId,
@@ -42,7 +42,7 @@ struct Finding {
 
 struct Finder<'p> {
     flow: Flow<'p>,
-    findings: Vec<Finding>,
+    findings: Vec<Registration>,
     /// Registrations with a name that is not fixed in the source.
     unresolved: Vec<ExprId>,
     /// Whether a registration led to no name at all, so that its tools may have been missed.
@@ -50,7 +50,7 @@ struct Finder<'p> {
     steps_left: usize,
 }
 
-pub fn tools(package: Package) -> SourceList {
+pub(super) fn tools(package: Package) -> SourceList {
     let sites = package.code.sites.clone();
     let mut finder = Finder {
         flow: Flow::new(package),
@@ -94,7 +94,7 @@ impl Finder<'_> {
                         let description = flow.briefly(STEPS_PER_DESCRIPTION, |flow| {
                             definition::description(flow, named.details)
                         });
-                        findings.push(Finding { name, origin, description, evidence });
+                        findings.push(Registration { name, origin, description, evidence });
                     }
                     other => is_open |= other == Value::Unknown,
                 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tooltally_core::{SourceList, SourceTool};
 
-use super::{Evidence, Finder, Finding};
+use super::{Evidence, Finder, Registration};
 use crate::source::code::Expr;
 use crate::source::{MAX_NAME_BYTES, MAX_TOOLS, words};
 
@@ -42,17 +42,17 @@ impl Finder<'_> {
     }
 
     /// One finding for each name that stands, in the order of the source.
-    fn believed(&self) -> Vec<Finding> {
+    fn believed(&self) -> Vec<Registration> {
         let code = self.flow.code();
-        let is_verbatim = |found: &Finding| matches!(code.expr(found.origin), Expr::Text(text, _) if text == found.name);
-        let origins = |is: &dyn Fn(&Finding) -> bool| -> FxHashSet<_> {
+        let is_verbatim = |found: &Registration| matches!(code.expr(found.origin), Expr::Text(text, _) if text == found.name);
+        let origins = |is: &dyn Fn(&Registration) -> bool| -> FxHashSet<_> {
             self.findings.iter().filter(|found| is(found)).map(|found| found.origin).collect()
         };
         let of_others = origins(&|found| found.evidence == Evidence::NotATool);
         // `search` is no tool where a helper turns it into `docs_search`.
         let renamed = origins(&|found| found.evidence != Evidence::NotATool && !is_verbatim(found));
         let is_settled = self.is_settled();
-        let stands = |found: &&Finding| {
+        let stands = |found: &&Registration| {
             let name = &code.symbols[found.name];
             let is_plain = words::is_tool_name(name)
                 && !(is_verbatim(found) && renamed.contains(&found.origin));

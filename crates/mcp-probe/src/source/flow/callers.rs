@@ -59,7 +59,7 @@ enum Reach {
 /// The uses that held up, each with where the function was made.
 type Checked = Rc<[(Use, Env)]>;
 
-pub struct Callers {
+pub(super) struct Callers {
     /// Sorted by handle.
     uses: Vec<(Handle, Use)>,
     checked: FxHashMap<(ScopeId, Reach), Checked>,

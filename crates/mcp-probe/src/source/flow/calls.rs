@@ -26,7 +26,7 @@ impl Flow<'_> {
     }
 
     /// What a function returns when it is called in ways that are not known.
-    pub fn result(&mut self, function: Value) -> Values {
+    pub(crate) fn result(&mut self, function: Value) -> Values {
         self.apply(function, Args::Unknown)
     }
 
@@ -74,7 +74,7 @@ impl Flow<'_> {
     }
 
     /// Each instance of a class, or of a class that extends it.
-    pub fn instances(&mut self, class: ExprId) -> Values {
+    pub(crate) fn instances(&mut self, class: ExprId) -> Values {
         let Expr::Function(scope) = self.code().expr(class) else { return Vec::new() };
         let frames = self.frames_of(scope, None);
         frames
@@ -84,7 +84,7 @@ impl Flow<'_> {
     }
 
     /// Whether an expression is a function of the package's own.
-    pub fn is_own_function(&mut self, callee: ExprId) -> bool {
+    pub(crate) fn is_own_function(&mut self, callee: ExprId) -> bool {
         self.eval(callee, None).into_iter().any(|value| self.as_callable(value).is_some())
     }
 }

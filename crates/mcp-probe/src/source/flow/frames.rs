@@ -12,11 +12,11 @@ const MAX_ASSUMPTIONS: usize = 10;
 const MAX_ANCESTORS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FrameId(u32);
+pub(crate) struct FrameId(u32);
 
 /// One call of a function, turn of a loop, or instance of a class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Frame {
+pub(super) struct Frame {
     pub scope: ScopeId,
     pub args: Args,
     /// Where the function or class was made.
@@ -26,7 +26,7 @@ pub struct Frame {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Args {
+pub(super) enum Args {
     Unknown,
     Written(List, Env),
     One(Value),
@@ -36,7 +36,7 @@ pub enum Args {
 }
 
 /// Numbers distinct items, so that they compare and hash cheaply.
-pub struct Table<T> {
+pub(super) struct Table<T> {
     items: Vec<T>,
     numbers: FxHashMap<T, u32>,
 }
@@ -48,14 +48,14 @@ impl<T> Default for Table<T> {
 }
 
 impl<T: Copy + Eq + Hash> Table<T> {
-    pub fn add(&mut self, item: T) -> u32 {
+    pub(super) fn add(&mut self, item: T) -> u32 {
         *self.numbers.entry(item).or_insert_with(|| {
             self.items.push(item);
             self.items.len() as u32 - 1
         })
     }
 
-    pub fn get(&self, number: u32) -> T {
+    pub(super) fn get(&self, number: u32) -> T {
         self.items[number as usize]
     }
 }
@@ -63,7 +63,7 @@ impl<T: Copy + Eq + Hash> Table<T> {
 impl Flow<'_> {
     /// Asks `ask` once for each way in which the code that it looks at is called. Its answer goes
     /// to `then`, which sees the same callers.
-    pub fn in_each_context<T>(
+    pub(crate) fn in_each_context<T>(
         &mut self,
         ask: &impl Fn(&mut Self) -> T,
         then: &mut impl FnMut(&mut Self, T),
@@ -142,7 +142,7 @@ impl Flow<'_> {
     }
 
     /// The item at a position in a list of arguments or elements.
-    pub fn argument(&mut self, list: List, position: u32, env: Env) -> Values {
+    pub(crate) fn argument(&mut self, list: List, position: u32, env: Env) -> Values {
         let items = self.code().list(list);
         let spread =
             (0..=position).zip(items).find_map(|(at, &item)| match self.code().expr(item) {

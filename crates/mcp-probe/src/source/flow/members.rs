@@ -8,7 +8,7 @@ use crate::source::code::{Expr, ExprId, List, Scope, Symbol};
 const MODULE_KEYS: [&str; 2] = ["default", "__esModule"];
 
 impl Flow<'_> {
-    pub fn get_named(&mut self, object: Value, key: &str) -> Values {
+    pub(crate) fn get_named(&mut self, object: Value, key: &str) -> Values {
         let key = self.package.code.symbols.intern(key);
         self.get(object, key)
     }
@@ -111,7 +111,7 @@ impl Flow<'_> {
     }
 
     /// An element of an array, or a pair's key (0) or value (1).
-    pub fn at(&mut self, list: Value, position: u32) -> Values {
+    pub(crate) fn at(&mut self, list: Value, position: u32) -> Values {
         match (list, self.node(list)) {
             (Value::Node(id, env), Expr::Array(items)) => {
                 self.within(id, |flow| flow.argument(items, position, env))
@@ -125,7 +125,7 @@ impl Flow<'_> {
         }
     }
 
-    pub fn is_array(&self, value: Value) -> bool {
+    pub(crate) fn is_array(&self, value: Value) -> bool {
         matches!(
             (value, self.node(value)),
             (Value::Holding(_) | Value::Rest(..), _) | (_, Expr::Array(_))
@@ -134,7 +134,7 @@ impl Flow<'_> {
 
     /// What a loop over a value visits. A collection holds what all callers added, so they are not
     /// told apart.
-    pub fn elements(&mut self, collection: Value) -> Values {
+    pub(crate) fn elements(&mut self, collection: Value) -> Values {
         let (items, env) = match (collection, self.node(collection)) {
             (Value::Holding(it) | Value::Mapping(it), _) => return vec![self.unboxed(it)],
             (Value::Node(_, env), Expr::Array(items)) => (items, env),
@@ -166,7 +166,7 @@ impl Flow<'_> {
     }
 
     /// The pairs of key and value in an object, an instance or a map.
-    pub fn entries(&mut self, object: Value) -> Values {
+    pub(crate) fn entries(&mut self, object: Value) -> Values {
         self.with_splitting(false, |flow| match (object, flow.node(object)) {
             (Value::Unknown, _) => vec![Value::Unknown],
             (Value::Mapping(pair), _) => vec![flow.unboxed(pair)],
@@ -201,7 +201,7 @@ impl Flow<'_> {
     }
 
     /// The keys (0) or the values (1) of an object.
-    pub fn column(&mut self, object: Value, position: u32) -> Values {
+    pub(crate) fn column(&mut self, object: Value, position: u32) -> Values {
         let pairs = self.entries(object);
         self.with_splitting(false, |flow| flow.each(pairs, |flow, pair| flow.at(pair, position)))
     }

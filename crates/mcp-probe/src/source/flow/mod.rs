@@ -25,7 +25,7 @@ const MAX_REENTRIES: u8 = 2;
 
 /// One thing that an expression may be. No value at all stands for `undefined`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Value {
+pub(super) enum Value {
     /// Something that is only known at run time.
     Unknown,
     /// A string, and the literal that it is or is built from.
@@ -44,17 +44,17 @@ pub enum Value {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Boxed(u32);
+pub(super) struct Boxed(u32);
 
-pub type Values = Vec<Value>;
+pub(super) type Values = Vec<Value>;
 
 /// The innermost call whose arguments are known.
-pub type Env = Option<FrameId>;
+pub(super) type Env = Option<FrameId>;
 
 /// A variable, seen from a call, while splitting or not, under the assumptions with this number.
 type Question = (ExprId, Env, bool, u32);
 
-pub struct Flow<'p> {
+pub(super) struct Flow<'p> {
     pub package: Package<'p>,
     /// Steps left. With none, everything is unknown.
     pub fuel: usize,
@@ -80,7 +80,7 @@ pub struct Flow<'p> {
 }
 
 impl<'p> Flow<'p> {
-    pub fn new(package: Package<'p>) -> Self {
+    pub(super) fn new(package: Package<'p>) -> Self {
         Self {
             package,
             fuel: 0,
@@ -100,12 +100,12 @@ impl<'p> Flow<'p> {
         }
     }
 
-    pub fn code(&self) -> &Code {
+    pub(super) fn code(&self) -> &Code {
         &self.package.code
     }
 
     /// Everything that an expression may be.
-    pub fn eval(&mut self, id: ExprId, env: Env) -> Values {
+    pub(super) fn eval(&mut self, id: ExprId, env: Env) -> Values {
         let expr = self.code().expr(id);
         match expr {
             _ if self.split_on.is_some() => Vec::new(),
@@ -214,7 +214,7 @@ impl<'p> Flow<'p> {
     }
 
     /// The distinct values that `step` gives for the items.
-    pub fn each<T>(
+    pub(super) fn each<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
         mut step: impl FnMut(&mut Self, T) -> Values,
@@ -234,7 +234,7 @@ impl<'p> Flow<'p> {
     }
 
     /// Asks a side question, which is not worth more than so many steps.
-    pub fn briefly<T>(&mut self, steps: usize, ask: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn briefly<T>(&mut self, steps: usize, ask: impl FnOnce(&mut Self) -> T) -> T {
         let kept = self.fuel.saturating_sub(steps);
         self.fuel -= kept;
         let answer = ask(self);
@@ -247,7 +247,7 @@ impl<'p> Flow<'p> {
         self.fuel > 0
     }
 
-    pub fn text(&self, value: Value) -> Option<&str> {
+    pub(super) fn text(&self, value: Value) -> Option<&str> {
         match value {
             Value::Text(text, _) => Some(&self.code().symbols[text]),
             _ => None,
@@ -255,7 +255,7 @@ impl<'p> Flow<'p> {
     }
 
     /// The expression of a value that is written out in the code.
-    pub fn node(&self, value: Value) -> Expr {
+    pub(super) fn node(&self, value: Value) -> Expr {
         match value {
             Value::Node(id, _) => self.code().expr(id),
             _ => Expr::Unknown,

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::code::{Code, Expr, ExprId, List, ScopeId, Symbol};
 
 /// What a file offers and needs.
-pub struct Module {
+pub(super) struct Module {
     /// A variable that holds its exports.
     pub exports: ExprId,
     /// What it imports, as written.
@@ -26,7 +26,7 @@ pub struct Module {
 }
 
 /// Adds a file to `code`. The syntax tree, which is many times larger, is dropped on return.
-pub fn lower(code: &mut Code, path: &str, text: &str) -> Result<Module, String> {
+pub(super) fn lower(code: &mut Code, path: &str, text: &str) -> Result<Module, String> {
     let arena = Allocator::default();
     let language = SourceType::from_path(path).unwrap_or_default();
     let language = if language.is_javascript() { language.with_jsx(true) } else { language };

@@ -14,7 +14,7 @@ const SDK_FOLDERS: [&str; 4] = [
     "@modelcontextprotocol/core/",
 ];
 
-pub fn of_sdk_and_samples(program: &Program) -> Vec<Range<u32>> {
+pub(super) fn of_sdk_and_samples(program: &Program) -> Vec<Range<u32>> {
     let headings: Vec<_> = (program.comments.iter())
         .filter_map(|comment| {
             let text = comment.span.source_text(program.source_text).strip_prefix("//")?;

@@ -1,7 +1,7 @@
 //! Servers that follow a script, on any transport.
 
-pub mod pipes;
-pub mod site;
+pub(crate) mod pipes;
+pub(crate) mod site;
 mod wire;
 
 use std::sync::Arc;
@@ -10,13 +10,13 @@ use std::time::Duration;
 use futures_util::stream::{self, BoxStream, StreamExt};
 use serde_json::{Value, json};
 
-pub use wire::{Wire, sse, streamable};
+pub(crate) use wire::{Wire, sse, streamable};
 
-pub const STATELESS: &str = "2026-07-28";
-pub type Chunks = BoxStream<'static, Vec<u8>>;
+pub(crate) const STATELESS: &str = "2026-07-28";
+pub(crate) type Chunks = BoxStream<'static, Vec<u8>>;
 
 /// What a server does on reading a request.
-pub enum Act {
+pub(crate) enum Act {
     /// Sends these messages.
     Say(Vec<Vec<u8>>),
     /// Begins a message that may never end.
@@ -30,43 +30,43 @@ pub enum Act {
 
 /// A message from the client.
 #[derive(Debug, Clone)]
-pub struct Call(pub Value);
+pub(crate) struct Call(pub Value);
 
 impl Call {
-    pub fn method(&self) -> &str {
+    pub(crate) fn method(&self) -> &str {
         self.0["method"].as_str().unwrap_or_default()
     }
 
-    pub fn param(&self, name: &str) -> &Value {
+    pub(crate) fn param(&self, name: &str) -> &Value {
         &self.0["params"][name]
     }
 
-    pub fn is_request(&self) -> bool {
+    pub(crate) fn is_request(&self) -> bool {
         !self.0["id"].is_null() && !self.method().is_empty()
     }
 
-    pub fn is_stateless(&self) -> bool {
+    pub(crate) fn is_stateless(&self) -> bool {
         self.param("_meta")["io.modelcontextprotocol/protocolVersion"] == STATELESS
     }
 
     /// Answers with a result, which is JSON text or a `Value`.
-    pub fn result(&self, result: impl std::fmt::Display) -> Act {
+    pub(crate) fn result(&self, result: impl std::fmt::Display) -> Act {
         Act::Say(vec![self.result_json(result).into()])
     }
 
-    pub fn result_json(&self, result: impl std::fmt::Display) -> String {
+    pub(crate) fn result_json(&self, result: impl std::fmt::Display) -> String {
         format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, self.0["id"])
     }
 
-    pub fn error(&self, code: i64, message: &str) -> Act {
+    pub(crate) fn error(&self, code: i64, message: &str) -> Act {
         self.error_with(json!({"code": code, "message": message}))
     }
 
-    pub fn error_with(&self, error: Value) -> Act {
+    pub(crate) fn error_with(&self, error: Value) -> Act {
         say(json!({"jsonrpc": "2.0", "id": self.0["id"], "error": error}))
     }
 
-    pub fn greet(&self, revision: &str, capabilities: Value) -> Act {
+    pub(crate) fn greet(&self, revision: &str, capabilities: Value) -> Act {
         self.result(json!({
             "protocolVersion": revision,
             "capabilities": capabilities,
@@ -76,22 +76,22 @@ impl Call {
     }
 }
 
-pub fn say(message: impl ToString) -> Act {
+pub(crate) fn say(message: impl ToString) -> Act {
     Act::Say(vec![message.to_string().into()])
 }
 
-pub fn tool(name: &str) -> Value {
+pub(crate) fn tool(name: &str) -> Value {
     json!({"name": name, "inputSchema": {"type": "object"}})
 }
 
 /// `start`, then `piece` for ever.
-pub fn endless(start: &str, piece: &str) -> Chunks {
+pub(crate) fn endless(start: &str, piece: &str) -> Chunks {
     let block = piece.repeat((64 << 10) / piece.len()).into_bytes();
     stream::iter([start.into()]).chain(stream::repeat(block)).boxed()
 }
 
 /// `start`, then a byte at a time for ever.
-pub fn drip(start: &str) -> Chunks {
+pub(crate) fn drip(start: &str) -> Chunks {
     let slowly = stream::repeat(b" ".to_vec()).then(|byte| async {
         tokio::time::sleep(Duration::from_millis(20)).await;
         byte
@@ -100,15 +100,15 @@ pub fn drip(start: &str) -> Chunks {
 }
 
 #[derive(Clone)]
-pub struct Server(Arc<dyn Fn(&Call) -> Act + Send + Sync>);
+pub(crate) struct Server(Arc<dyn Fn(&Call) -> Act + Send + Sync>);
 
 impl Server {
-    pub fn new(script: impl Fn(&Call) -> Act + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(script: impl Fn(&Call) -> Act + Send + Sync + 'static) -> Self {
         Self(Arc::new(script))
     }
 
     /// Speaks one revision that opens with `initialize`, and lists the tool `high_tide`.
-    pub fn speaking(revision: &'static str) -> Self {
+    pub(crate) fn speaking(revision: &'static str) -> Self {
         Self::new(move |call| match call.method() {
             "initialize" => call.greet(revision, json!({"tools": {}})),
             "tools/list" => call.result(json!({"tools": [tool("high_tide")]})),
@@ -116,12 +116,12 @@ impl Server {
         })
     }
 
-    pub fn older() -> Self {
+    pub(crate) fn older() -> Self {
         Self::speaking("2025-06-18")
     }
 
     /// Speaks only the stateless revision, and lists the same tool.
-    pub fn stateless() -> Self {
+    pub(crate) fn stateless() -> Self {
         Self::new(|call| {
             match call.method() {
             _ if !call.is_stateless() => call.error_with(
@@ -140,7 +140,7 @@ impl Server {
     }
 
     /// Changes what it does for one method.
-    pub fn on(
+    pub(crate) fn on(
         self,
         method: &'static str,
         script: impl Fn(&Call) -> Act + Send + Sync + 'static,
@@ -148,7 +148,7 @@ impl Server {
         Self::new(move |call| if call.method() == method { script(call) } else { self.act(call) })
     }
 
-    pub fn act(&self, call: &Call) -> Act {
+    pub(crate) fn act(&self, call: &Call) -> Act {
         self.0(call)
     }
 }

@@ -9,12 +9,12 @@ use tooltally_mcp_probe::protocol::stdio::{Exchange, Opening, exchange};
 use super::{Act, Call, Chunks, Server, endless};
 
 /// One start of a server.
-pub async fn start(server: &Server, options: &Options, opening: Opening) -> Exchange {
+pub(crate) async fn start(server: &Server, options: &Options, opening: Opening) -> Exchange {
     start_with(|input, output| serve(server.clone(), input, output), options, opening).await
 }
 
 /// One start of whatever `process` does with its input and output.
-pub async fn start_with<F: Future<Output = ()> + Send + 'static>(
+pub(crate) async fn start_with<F: Future<Output = ()> + Send + 'static>(
     process: impl FnOnce(Receiver, Sender) -> F,
     options: &Options,
     opening: Opening,
@@ -24,7 +24,7 @@ pub async fn start_with<F: Future<Output = ()> + Send + 'static>(
     exchange(stdout, stdin, options, opening).await
 }
 
-pub async fn serve(server: Server, input: Receiver, mut output: Sender) {
+pub(crate) async fn serve(server: Server, input: Receiver, mut output: Sender) {
     let mut lines = BufReader::new(input).lines();
     while let Ok(Some(line)) = lines.next_line().await {
         let call = Call(serde_json::from_str(&line).unwrap());

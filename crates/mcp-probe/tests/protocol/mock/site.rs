@@ -17,7 +17,7 @@ use url::Url;
 use super::{Call, Chunks};
 
 #[derive(Debug, Clone)]
-pub struct Request {
+pub(crate) struct Request {
     pub method: String,
     pub path: String,
     pub call: Call,
@@ -27,12 +27,12 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name).map(String::as_str)
     }
 }
 
-pub struct Response {
+pub(crate) struct Response {
     /// `None` when the body is all that is written, and the connection then closed.
     head: Option<String>,
     body: Chunks,
@@ -40,59 +40,59 @@ pub struct Response {
 }
 
 impl Response {
-    pub fn status(status: u16) -> Self {
+    pub(crate) fn status(status: u16) -> Self {
         Self { head: Some(format!("HTTP/1.1 {status} \r\n")), ..Self::raw("") }
     }
 
-    pub fn raw(bytes: &str) -> Self {
+    pub(crate) fn raw(bytes: &str) -> Self {
         Self { head: None, body: stream::iter([bytes.into()]).boxed(), delay: Duration::ZERO }
     }
 
-    pub fn never() -> Self {
+    pub(crate) fn never() -> Self {
         Self { body: stream::pending().boxed(), ..Self::raw("") }
     }
 
-    pub fn redirect(status: u16, to: impl std::fmt::Display) -> Self {
+    pub(crate) fn redirect(status: u16, to: impl std::fmt::Display) -> Self {
         Self::status(status).header("location", to)
     }
 
-    pub fn header(mut self, name: &str, value: impl std::fmt::Display) -> Self {
+    pub(crate) fn header(mut self, name: &str, value: impl std::fmt::Display) -> Self {
         self.head = self.head.map(|head| format!("{head}{name}: {value}\r\n"));
         self
     }
 
-    pub fn body(self, media_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
+    pub(crate) fn body(self, media_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
         self.chunks(media_type, stream::iter([bytes.into()]).boxed())
     }
 
-    pub fn json(self, json: impl ToString) -> Self {
+    pub(crate) fn json(self, json: impl ToString) -> Self {
         self.body("application/json", json.to_string())
     }
 
-    pub fn chunks(self, media_type: &str, body: Chunks) -> Self {
+    pub(crate) fn chunks(self, media_type: &str, body: Chunks) -> Self {
         Self { body, ..self.header("content-type", media_type) }
     }
 
-    pub fn after(self, delay: Duration) -> Self {
+    pub(crate) fn after(self, delay: Duration) -> Self {
         Self { delay, ..self }
     }
 }
 
-pub trait Handler: Fn(&Request) -> Response + Send + Sync + 'static {}
+pub(crate) trait Handler: Fn(&Request) -> Response + Send + Sync + 'static {}
 impl<F: Fn(&Request) -> Response + Send + Sync + 'static> Handler for F {}
 
-pub struct Site {
+pub(crate) struct Site {
     /// Its `/mcp`.
     pub url: Url,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
 impl Site {
-    pub async fn start(handler: impl Handler) -> Self {
+    pub(crate) async fn start(handler: impl Handler) -> Self {
         Self::start_with(None, handler).await
     }
 
-    pub async fn start_with(tls: Option<TlsAcceptor>, handler: impl Handler) -> Self {
+    pub(crate) async fn start_with(tls: Option<TlsAcceptor>, handler: impl Handler) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let scheme = if tls.is_some() { "https" } else { "http" };
         let url = format!("{scheme}://{}/mcp", listener.local_addr().unwrap()).parse().unwrap();
@@ -118,11 +118,11 @@ impl Site {
         Self { url, requests }
     }
 
-    pub async fn probe(&self, options: &Options) -> Observation {
+    pub(crate) async fn probe(&self, options: &Options) -> Observation {
         Client::default().probe(&Remote::typed(self.url.clone()), options).await
     }
 
-    pub fn requests(&self) -> Vec<Request> {
+    pub(crate) fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
 }

@@ -12,7 +12,7 @@ use super::site::{Handler, Request, Response, Site};
 use super::{Act, Chunks, Server, endless, pipes};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Wire {
+pub(crate) enum Wire {
     Stdio,
     /// Streamable HTTP, answering in JSON.
     Json,
@@ -23,11 +23,11 @@ pub enum Wire {
 }
 
 impl Wire {
-    pub const ALL: [Self; 4] = [Self::Stdio, Self::Json, Self::Events, Self::Sse];
+    pub(crate) const ALL: [Self; 4] = [Self::Stdio, Self::Json, Self::Events, Self::Sse];
     /// Those that the stateless revision has.
-    pub const CURRENT: [Self; 3] = [Self::Stdio, Self::Json, Self::Events];
+    pub(crate) const CURRENT: [Self; 3] = [Self::Stdio, Self::Json, Self::Events];
 
-    pub fn transport(self) -> Transport {
+    pub(crate) fn transport(self) -> Transport {
         match self {
             Self::Stdio => Transport::Stdio,
             Self::Json | Self::Events => Transport::StreamableHttp,
@@ -36,7 +36,7 @@ impl Wire {
     }
 
     /// Probes a server, and restarts one on stdio when the exchange asks for that.
-    pub async fn probe(self, server: &Server, options: &Options) -> Observation {
+    pub(crate) async fn probe(self, server: &Server, options: &Options) -> Observation {
         println!("over {self:?}");
         match self {
             Self::Stdio => {
@@ -52,7 +52,7 @@ impl Wire {
     }
 }
 
-pub fn streamable(server: Server, wire: Wire) -> impl Handler {
+pub(crate) fn streamable(server: Server, wire: Wire) -> impl Handler {
     move |request: &Request| {
         if request.method != "POST" {
             return Response::status(405);
@@ -72,7 +72,7 @@ pub fn streamable(server: Server, wire: Wire) -> impl Handler {
 }
 
 /// Serves one stream at a time at `/mcp`, with its inbox beside it.
-pub fn sse(server: Server) -> impl Handler {
+pub(crate) fn sse(server: Server) -> impl Handler {
     let outbox = Mutex::new(None);
     move |request: &Request| match (&*request.method, &*request.path) {
         ("GET", "/mcp") => {

@@ -40,12 +40,12 @@ struct Fault {
 }
 
 impl Query {
-    pub fn variable(&mut self, name: &str, kind: &str, value: &str) {
+    pub(super) fn variable(&mut self, name: &str, kind: &str, value: &str) {
         self.declarations.push(format!("${name}:{kind}!"));
         self.variables.insert(name.to_owned(), value.into());
     }
 
-    pub fn select(&mut self, repository: &RepositoryId, fields: &str) {
+    pub(super) fn select(&mut self, repository: &RepositoryId, fields: &str) {
         let at = self.on_github.len();
         self.on_github.push(repository.is_on_github());
         self.variable(&format!("o{at}"), "String", repository.owner());
@@ -55,7 +55,7 @@ impl Query {
     }
 
     /// The answer for each repository in turn: found, not found, or lost to a partial failure.
-    pub async fn send<T: DeserializeOwned>(
+    pub(super) async fn send<T: DeserializeOwned>(
         self,
         http: &Http,
         fragment: &str,

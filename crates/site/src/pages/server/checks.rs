@@ -20,7 +20,7 @@ pub(super) struct TargetView<'a> {
 }
 
 impl<'a> TargetView<'a> {
-    pub fn new(details: &'a TargetDetails<'a>) -> Self {
+    pub(super) fn new(details: &'a TargetDetails<'a>) -> Self {
         let alike = |a: &Check, b: &Check| wording::result(a.reason) == wording::result(b.reason);
         let runs = details.checks.chunk_by(alike).rev().map(|run| {
             let (tone, name) = wording::result(run[0].reason);

@@ -27,7 +27,7 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    pub fn new(shown: Option<&ShownTools<'_>>) -> Self {
+    pub(super) fn new(shown: Option<&ShownTools<'_>>) -> Self {
         match shown {
             None => Self::default(),
             Some(ShownTools::FromSource(list)) => Self::from_source(list),
