@@ -9,9 +9,16 @@ use std::ops::Range;
 
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 /// Up to here, an integer is exact as a double.
 const EXACT: u64 = 1 << 53;
+
+/// The canonical text of a parsed value, in which `1` and `1.0` are the same number.
+pub(crate) fn canonical_text(value: &Value) -> String {
+    // Only non-finite numbers and non-string keys can fail, and a `Value` holds neither.
+    serde_json_canonicalizer::to_string(value).unwrap_or_default()
+}
 
 /// Any JSON value, in canonical form. A repeated key keeps its last value.
 pub(crate) struct Canonical(pub Vec<u8>);
@@ -118,7 +125,6 @@ impl<'de> Visitor<'de> for Append<'_> {
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use serde_json::Value;
 
     use super::*;
 

@@ -97,12 +97,9 @@ fn is_npm_name(name: &str) -> bool {
 
 fn normalise_pypi_name(name: &str) -> Option<String> {
     let is_edge = |c: char| c.is_ascii_alphanumeric();
-    (name.starts_with(is_edge) && name.ends_with(is_edge) && name.bytes().all(is_name_byte)).then(
-        || {
-            let words: Vec<_> = name.split(['-', '_', '.']).filter(|w| !w.is_empty()).collect();
-            words.join("-").to_ascii_lowercase()
-        },
-    )
+    let valid = name.starts_with(is_edge) && name.ends_with(is_edge);
+    let words: Vec<_> = name.split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
+    (valid && name.bytes().all(is_name_byte)).then(|| words.join("-").to_ascii_lowercase())
 }
 
 impl fmt::Display for PackageId {
@@ -217,9 +214,7 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, IdError> {
         let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
         if matches!(scheme.as_deref(), Some("http" | "https")) {
-            return Ok(Self::Url(
-                Url::parse(text).map_err(|error| IdError::Url(error.to_string()))?,
-            ));
+            return text.parse().map(Self::Url).map_err(|error| IdError::Url(error.to_string()));
         }
         let (registry, rest) = split_registry(text)?;
         let (name, version) = match rest.match_indices('@').find(|(at, _)| *at > 0) {
@@ -277,12 +272,8 @@ impl ServerId {
             .filter(|(name, value)| is_named(name, value))
             .map(|(name, _)| format!("{name}="))
             .collect();
-        let mut id = url.origin().ascii_serialization() + path;
-        if !names.is_empty() {
-            id.push('?');
-            id.push_str(&names.join("&"));
-        }
-        Self(id)
+        let id = url.origin().ascii_serialization() + path;
+        Self(if names.is_empty() { id } else { format!("{id}?{}", names.join("&")) })
     }
 }
 
@@ -368,13 +359,8 @@ mod tests {
             let error = text.parse::<Target>().unwrap_err();
             assert!(!format!("{error} {error:?}").contains("s3cret"), "{error}");
         }
-        assert!(
-            "nmp:@acme/tides"
-                .parse::<Target>()
-                .unwrap_err()
-                .to_string()
-                .contains("nmp:@acme/tides")
-        );
+        let error = "nmp:@acme/tides".parse::<Target>().unwrap_err();
+        assert!(error.to_string().contains("nmp:@acme/tides"));
     }
 
     #[test]

@@ -170,9 +170,8 @@ impl Sanitizer {
     }
 
     fn end_literal(&mut self) {
-        if std::mem::replace(&mut self.token, Token::None) != Token::Literal
-            || self.skipping.is_some()
-        {
+        let token = std::mem::replace(&mut self.token, Token::None);
+        if token != Token::Literal || self.skipping.is_some() {
             return;
         }
         let literal = &self.output[self.token_start..];

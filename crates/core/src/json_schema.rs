@@ -58,8 +58,8 @@ impl<'a> Schema<'a> {
         for _ in 0..MAX_STEPS {
             let Some(next) = waiting.pop() else { return found };
             let before = waiting.len();
-            waiting
-                .extend(next.branches("anyOf").chain(next.branches("oneOf")).rev().take(MAX_STEPS));
+            let branches = next.branches("anyOf").chain(next.branches("oneOf"));
+            waiting.extend(branches.rev().take(MAX_STEPS));
             if waiting.len() == before {
                 found.push(next);
             }

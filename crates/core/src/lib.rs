@@ -4,7 +4,6 @@
 mod canonical;
 #[cfg(feature = "client-config")]
 pub mod client_config;
-mod cut;
 pub mod day;
 #[cfg(feature = "diff")]
 pub mod diff;
@@ -30,7 +29,6 @@ mod setup;
 pub mod text;
 mod tools;
 
-pub use cut::Cut;
 pub use day::utc_day;
 pub use file_kind::FileKind;
 pub use hint::Hint;
@@ -53,4 +51,5 @@ pub use reading::{
 pub use repository::RepositoryId;
 pub use secrets::{Secrets, holds_a_credential, is_private_file};
 pub use setup::{Setup, Variable};
+pub use text::Cut;
 pub use tools::{Item, SourceList, SourceTool, Tool, ToolSet};

@@ -305,8 +305,7 @@ mod tests {
         seen.set_tools(serde_json::from_str(r#"[{"z":1.0,"name":"a"}]"#).unwrap());
         let json = serde_json::to_string(&seen).unwrap();
         assert_eq!(serde_json::from_str::<Observation>(&json).unwrap(), seen);
-        assert!(
-            serde_json::from_str::<Observation>(&json.replace("needs_config", "worked")).is_err()
-        );
+        let mismatched = json.replace("needs_config", "worked");
+        assert!(serde_json::from_str::<Observation>(&mismatched).is_err());
     }
 }

@@ -70,11 +70,8 @@ impl RepositoryId {
             !part.trim_matches('.').is_empty()
                 && part.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.~".contains(&b))
         };
-        (is_plain(host) && is_plain(owner) && name.split('/').all(is_plain)).then(|| Self {
-            host: host.into(),
-            owner: owner.into(),
-            name: name.into(),
-        })
+        let valid = is_plain(host) && is_plain(owner) && name.split('/').all(is_plain);
+        valid.then(|| Self { host: host.into(), owner: owner.into(), name: name.into() })
     }
 }
 

@@ -1,11 +1,10 @@
 //! Wording messages, and showing strangers' text without letting it act.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{self, Write};
+use std::ops::Range;
 
 use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
-
-use crate::Cut;
 
 /// Whether a character controls a terminal, reorders text, or is drawn as nothing.
 pub fn is_invisible(c: char) -> bool {
@@ -55,7 +54,7 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
         text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut line: String = chars.by_ref().take(max_chars).collect();
     if chars.next().is_some() {
-        line += &Cut::Ellipsis.to_string();
+        line += ELLIPSIS;
     }
     visible(&line).into_owned()
 }
@@ -91,4 +90,38 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
     scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+}
+
+const ELLIPSIS: &str = "…";
+const BEFORE_COUNT: &str = "\n[";
+const AFTER_COUNT: &str = " bytes left out]\n";
+
+/// A place where text was shortened. Shorten a server's text with no other mark: a cut can split a
+/// secret, and masking looks for the halves beside these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cut {
+    /// The rest of a line is left out.
+    Ellipsis,
+    /// This many bytes in the middle are left out.
+    Bytes(usize),
+}
+
+impl Cut {
+    /// Where the marks are in a text.
+    pub(crate) fn find_all(text: &str) -> impl Iterator<Item = Range<usize>> {
+        let ellipses = text.match_indices(ELLIPSIS).map(|(at, mark)| at..at + mark.len());
+        let counts = text.match_indices(AFTER_COUNT);
+        let counts =
+            counts.filter_map(|(at, mark)| Some(text[..at].rfind(BEFORE_COUNT)?..at + mark.len()));
+        ellipses.chain(counts)
+    }
+}
+
+impl fmt::Display for Cut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ellipsis => f.write_str(ELLIPSIS),
+            Self::Bytes(count) => write!(f, "{BEFORE_COUNT}{count}{AFTER_COUNT}"),
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
 use sha2::{Digest, Sha256};
 
@@ -10,8 +10,8 @@ use crate::canonical::Canonical;
 use crate::json::without_lone_surrogates;
 
 /// One entry of a list, verbatim apart from line breaks between JSON tokens.
-#[derive(Debug, Clone, Serialize)]
-#[serde(transparent)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "Box<RawValue>")]
 pub struct Item(Box<RawValue>);
 
 impl Item {
@@ -29,12 +29,6 @@ impl From<Box<RawValue>> for Item {
         // JSON strings cannot hold raw line breaks, so these and their indentation are layout.
         let joined = raw.get().split(['\n', '\r']).map(str::trim_ascii).collect();
         Self(RawValue::from_string(joined).unwrap_or(raw))
-    }
-}
-
-impl<'de> Deserialize<'de> for Item {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Box::<RawValue>::deserialize(from).map(Self::from)
     }
 }
 
@@ -103,6 +97,8 @@ impl Tool {
     /// # Ok::<(), serde_json::Error>(())
     /// ```
     pub fn text(&self) -> String {
+        const KEYWORDS: [&str; 7] =
+            ["type", "properties", "description", "title", "required", "object", "string"];
         fn gather(value: &Value, text: &mut String) {
             match value {
                 Value::String(string) => add(string, text),
@@ -115,11 +111,7 @@ impl Tool {
             }
         }
         fn add(string: &str, text: &mut String) {
-            let is_keyword = matches!(
-                string,
-                "type" | "properties" | "description" | "title" | "required" | "object" | "string"
-            );
-            if !is_keyword {
+            if !KEYWORDS.contains(&string) {
                 text.extend([string, "\n\n"]);
             }
         }

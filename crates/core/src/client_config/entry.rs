@@ -7,7 +7,7 @@ use super::dialect::Found;
 use super::interpolate::Interpolator;
 use super::tree::Node;
 use super::{ConfigEntry, Context, Dialect, Server};
-use crate::launch::{Command, Launch, is_launcher, split_line};
+use crate::launch::{Command, Launch, is_launcher, shell::split_line};
 
 /// Why an entry gives nothing to probe. No value is quoted, as it may be a secret.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -75,14 +75,10 @@ impl<'a> Reader<'a> {
             referenced: self.text.referenced.into_iter().collect(),
             unresolved: self.text.unresolved.into_iter().collect(),
         };
-        match &server.launch {
-            Launch::Remote { url, .. }
-                if server.target().is_none() && !url.contains(['$', '{']) =>
-            {
-                Err(EntryError::NotHttp)
-            }
-            _ => Ok(server),
-        }
+        // An address that still has an unresolved variable in it cannot be judged.
+        let is_literal =
+            matches!(&server.launch, Launch::Remote { url, .. } if !url.contains(['$', '{']));
+        if is_literal && server.target().is_none() { Err(EntryError::NotHttp) } else { Ok(server) }
     }
 
     /// The first of these members. Some dialects nest them in `command` or `transport`.
@@ -98,8 +94,7 @@ impl<'a> Reader<'a> {
 
     fn is_provided_elsewhere(&self) -> bool {
         self.member(&["uses", "settings", "source"]).is_some()
-            || (self.node.members().iter().any(|(name, _)| name == "enabled")
-                && self.node.members().len() == 1)
+            || matches!(self.node.members(), [(only, _)] if only == "enabled")
             || (self.dialect == Some(Dialect::Zed) && matches!(self.node, Node::Map(_)))
     }
 

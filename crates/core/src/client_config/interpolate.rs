@@ -37,8 +37,7 @@ impl<'a> Interpolator<'a> {
             rest = &rest[at..];
             let reference = self.reference(rest, rest.len() == text.len());
             let (written, after) = rest.split_at(reference.as_ref().map_or(1, |r| r.length));
-            let value =
-                reference.and_then(|reference| self.value(reference.name, reference.default));
+            let value = reference.and_then(|found| self.value(found.name, found.default));
             filled += value.as_deref().unwrap_or(written);
             rest = after;
         }
@@ -78,14 +77,11 @@ impl<'a> Interpolator<'a> {
 
     fn value(&mut self, name: &str, default: Option<&str>) -> Option<String> {
         let text = |path: Option<&Path>| path.map(|path| path.to_string_lossy().into_owned());
+        let Context { workspace, home, .. } = *self.context;
         let built_in = match name {
-            "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" => {
-                text(self.context.workspace)
-            }
-            "workspaceFolderBasename" => {
-                text(self.context.workspace.and_then(Path::file_name).map(Path::new))
-            }
-            "userHome" => text(self.context.home),
+            "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" => text(workspace),
+            "workspaceFolderBasename" => text(workspace.and_then(Path::file_name).map(Path::new)),
+            "userHome" => text(home),
             "pathSeparator" | "/" => Some(std::path::MAIN_SEPARATOR_STR.to_owned()),
             _ => self.own.get(name).cloned(),
         };

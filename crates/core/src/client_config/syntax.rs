@@ -82,12 +82,9 @@ fn parse_yaml(text: &str) -> Result<Node, ConfigError> {
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
         let message = error.to_string();
-        let message = message.split(" at line ").next().unwrap_or_default();
-        ConfigError::Syntax {
-            line: line as usize,
-            column: column as usize,
-            message: format!("not valid YAML: {message}"),
-        }
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        let message = format!("not valid YAML: {cause}");
+        ConfigError::Syntax { line: line as usize, column: column as usize, message }
     })
 }
 

@@ -6,8 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::paths::{canonical, member};
-use crate::{closed_list, json_schema::Schema};
+use super::paths::member;
+use crate::{canonical::canonical_text, closed_list, json_schema::Schema};
 
 /// Deeper parameters are still listed as changed paths, but are not judged.
 const MAX_DEPTH: usize = 32;
@@ -109,7 +109,7 @@ impl Walk {
     fn compare_values(&mut self, at: &str, old: Schema<'_>, new: Schema<'_>) {
         let forms = |values: Vec<&Value>| -> BTreeSet<_> {
             // Losing null is a narrowed type, and is reported as one.
-            values.into_iter().filter(|value| !value.is_null()).map(canonical).collect()
+            values.into_iter().filter(|value| !value.is_null()).map(canonical_text).collect()
         };
         let Some(now) = new.values().map(forms) else { return };
         let (lead, listed): (_, Vec<_>) = match old.values().map(forms) {

@@ -8,7 +8,7 @@ mod words;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::words::{Budget, words_within};
+use self::words::{MAX_STEPS, words_within};
 use crate::drift::{ChangeClass, Drift, ToolPair, differing_tools};
 use crate::{Tool, ToolSet, closed_list};
 pub use breaking::{Break, BreakKind};
@@ -49,8 +49,8 @@ impl Diff {
     pub fn between(old: &ToolSet, new: &ToolSet) -> Self {
         let pairs = differing_tools(old, new);
         let counts = Drift::count(&pairs);
-        let budget = Budget::default();
-        let tools: Vec<_> = pairs.iter().filter_map(|pair| ToolDiff::of(pair, &budget)).collect();
+        let mut budget = MAX_STEPS;
+        let tools = Vec::from_iter(pairs.iter().filter_map(|pair| ToolDiff::of(pair, &mut budget)));
         Self {
             counts,
             change_class: counts.change_class(),
@@ -100,13 +100,10 @@ pub struct ToolDiff {
 }
 
 impl ToolDiff {
-    fn of(pair: &ToolPair, budget: &Budget) -> Option<Self> {
-        let compare = |path, old: &Value, new: &Value, changes: &mut Vec<_>| {
-            paths::compare(path, present(old), present(new), budget, changes);
-        };
+    fn of(pair: &ToolPair, budget: &mut usize) -> Option<Self> {
         let absent = Tool::default();
-        let (old, new) =
-            (pair.old.as_ref().unwrap_or(&absent), pair.new.as_ref().unwrap_or(&absent));
+        let old = pair.old.as_ref().unwrap_or(&absent);
+        let new = pair.new.as_ref().unwrap_or(&absent);
         let mut diff = Self {
             name: pair.name().to_owned(),
             change: Fate::Changed,
@@ -124,6 +121,9 @@ impl ToolDiff {
                 Break { kind: BreakKind::ToolRemoved, parameter: String::new(), detail: None };
             return Some(Self { change: Fate::Removed, breaks: vec![removal], ..diff });
         }
+        let mut compare = |path, old: &Value, new: &Value, changes: &mut Vec<_>| {
+            paths::compare(path, present(old), present(new), budget, changes);
+        };
         compare("inputSchema", &old.input_schema, &new.input_schema, &mut diff.schema);
         if pair.old.is_none() {
             return Some(Self { change: Fate::Added, ..diff });

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Span;
-use super::words::{Budget, words_within};
+use super::words::{Span, words_within};
+use crate::canonical::canonical_text;
 
 /// A difference at one place in a tool's definition.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub(super) fn compare(
     path: &str,
     old: Option<&Value>,
     new: Option<&Value>,
-    budget: &Budget,
+    budget: &mut usize,
     changes: &mut Vec<PathChange>,
 ) {
     let edit = match (old, new) {
@@ -70,7 +70,8 @@ pub(super) fn compare(
         (Some(Value::Array(old)), Some(Value::Array(new))) => {
             return compare_lists(path, old, new, budget, changes);
         }
-        (Some(old), Some(new)) if old == new || canonical(old) == canonical(new) => return,
+        (Some(old), Some(new)) if old == new => return,
+        (Some(old), Some(new)) if canonical_text(old) == canonical_text(new) => return,
         (Some(Value::String(old)), Some(Value::String(new)))
             if old.contains(' ') || new.contains(' ') =>
         {
@@ -87,14 +88,14 @@ fn compare_lists(
     path: &str,
     old: &[Value],
     new: &[Value],
-    budget: &Budget,
+    budget: &mut usize,
     changes: &mut Vec<PathChange>,
 ) {
     if old == new {
         return;
     }
-    let old_forms: Vec<_> = old.iter().map(canonical).collect();
-    let new_forms: Vec<_> = new.iter().map(canonical).collect();
+    let old_forms: Vec<_> = old.iter().map(canonical_text).collect();
+    let new_forms: Vec<_> = new.iter().map(canonical_text).collect();
     if old_forms == new_forms {
         return;
     }
@@ -129,11 +130,6 @@ fn unmatched(these: &[String], those: &[String]) -> Vec<usize> {
         _ => true,
     };
     (0..these.len()).filter(|&at| is_left(&these[at])).collect()
-}
-
-/// The form in which `1` and `1.0` are one number, as they are in the published hash.
-pub(super) fn canonical(value: &Value) -> String {
-    serde_json_canonicalizer::to_string(value).unwrap_or_default()
 }
 
 pub(super) fn member(path: &str, key: &str) -> String {

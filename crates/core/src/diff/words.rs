@@ -1,7 +1,5 @@
 //! Which words of a text changed.
 
-use std::cell::Cell;
-
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
@@ -11,7 +9,7 @@ use crate::text::is_hidden;
 /// words can have every second word changed within that.
 const STEPS_PER_PIECE: usize = 64;
 /// The most steps for all the texts of one comparison, on top of reading them once.
-const MAX_STEPS: usize = 8_000_000;
+pub(super) const MAX_STEPS: usize = 8_000_000;
 
 /// A run of text in a comparison. It is as the server sent it, so show it through
 /// [`text::visible`](crate::text::visible).
@@ -40,19 +38,12 @@ pub enum Span {
 /// assert_eq!(spans[2], Span::Same(" a file.".into()));
 /// ```
 pub fn words(old: &str, new: &str) -> Vec<Span> {
-    words_within(old, new, &Budget::default())
+    let mut budget = MAX_STEPS;
+    words_within(old, new, &mut budget)
 }
 
-/// The steps that are left for the texts of one comparison.
-pub(super) struct Budget(Cell<usize>);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(Cell::new(MAX_STEPS))
-    }
-}
-
-pub(super) fn words_within(old: &str, new: &str, budget: &Budget) -> Vec<Span> {
+/// Like [`words`]. `budget` is the number of steps left for all the texts of one comparison.
+pub(super) fn words_within(old: &str, new: &str, budget: &mut usize) -> Vec<Span> {
     let (old, new) = (split(old), split(new));
     let steps = align(&old, &new, budget);
     let mut spans = Vec::new();
@@ -75,15 +66,15 @@ pub(super) fn words_within(old: &str, new: &str, budget: &Budget) -> Vec<Span> {
     spans
 }
 
-fn align(old: &[&str], new: &[&str], budget: &Budget) -> Vec<DiffOp> {
+fn align(old: &[&str], new: &[&str], budget: &mut usize) -> Vec<DiffOp> {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let rest = old[head..].iter().rev().zip(new[head..].iter().rev());
     let tail = rest.take_while(|(a, b)| a == b).count();
     let (old_end, new_end) = (old.len() - tail, new.len() - tail);
     let pieces = old_end + new_end - 2 * head;
-    let allowed = (STEPS_PER_PIECE * pieces).min(budget.0.get());
+    let allowed = (STEPS_PER_PIECE * pieces).min(*budget);
     let unused = steps_unused(&old[head..old_end], &new[head..new_end], pieces + allowed);
-    budget.0.update(|left| left - allowed.saturating_sub(unused.unwrap_or(0)));
+    *budget -= allowed.saturating_sub(unused.unwrap_or(0));
     if unused.is_some() {
         return capture_diff_slices(Algorithm::Myers, old, new);
     }

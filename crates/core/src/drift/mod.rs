@@ -2,7 +2,6 @@
 
 mod class;
 mod saved;
-mod version;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,9 +10,8 @@ use serde_json::Value;
 
 pub use class::{ChangeClass, ChangeKind};
 pub use saved::{SavedListError, read_tool_list};
-pub use version::major_number;
 
-use crate::{Tool, ToolSet};
+use crate::{Tool, ToolSet, canonical::canonical_text};
 
 /// How many tools changed, by kind of change. Tools are matched by name, so a rename is one added
 /// and one removed. The order of tools and of keys is no change.
@@ -52,8 +50,8 @@ impl Drift {
         for pair in pairs {
             drift.tools_added += u32::from(pair.old.is_none());
             drift.tools_removed += u32::from(pair.new.is_none());
-            drift.descriptions_changed += u32::from(pair.description_changed());
-            drift.schemas_changed += u32::from(pair.schema_changed());
+            drift.descriptions_changed += u32::from(pair.differs_in(|tool| &tool.description));
+            drift.schemas_changed += u32::from(pair.differs_in(|tool| &tool.input_schema));
         }
         drift
     }
@@ -90,20 +88,11 @@ impl ToolPair {
         self.new.as_ref().or(self.old.as_ref()).map_or("", Tool::name)
     }
 
-    /// Whether the tool is on both sides, with different descriptions.
-    pub fn description_changed(&self) -> bool {
-        self.differs_in(|tool| &tool.description)
-    }
-
-    /// Whether the tool is on both sides, with different input schemas.
-    pub fn schema_changed(&self) -> bool {
-        self.differs_in(|tool| &tool.input_schema)
-    }
-
+    /// Whether the tool is on both sides, and this member of it differs.
     fn differs_in(&self, member: impl Fn(&Tool) -> &Value) -> bool {
         let (Some(old), Some(new)) = (&self.old, &self.new) else { return false };
         // The canonical form has the last word, as `1` and `1.0` are one number.
-        member(old) != member(new) && canonical(member(old)) != canonical(member(new))
+        member(old) != member(new) && canonical_text(member(old)) != canonical_text(member(new))
     }
 }
 
@@ -117,7 +106,7 @@ pub fn differing_tools(old: &ToolSet, new: &ToolSet) -> Vec<ToolPair> {
     }
     let mut by_name: BTreeMap<(String, String), [Vec<Tool>; 2]> = BTreeMap::new();
     let mut add = |side: usize, tool: Tool| {
-        let key = (tool.name().to_owned(), canonical(&tool.name));
+        let key = (tool.name().to_owned(), canonical_text(&tool.name));
         by_name.entry(key).or_default()[side].push(tool);
     };
     for item in new.items() {
@@ -160,7 +149,17 @@ fn pair_in_order(old: Vec<Tool>, new: Vec<Tool>) -> impl Iterator<Item = ToolPai
     (0..count).map(move |_| ToolPair { old: old.next(), new: new.next() })
 }
 
-fn canonical(value: &Value) -> String {
-    // Only non-finite numbers and non-string keys can fail, and a `Value` holds neither.
-    serde_json_canonicalizer::to_string(value).unwrap_or_default()
+/// The first release number of a semver or PEP 440 version, after any epoch or leading `v`.
+///
+/// ```
+/// # use tooltally_core::drift::major_number;
+/// assert_eq!(major_number("2.0.0-rc.1"), Some(2));
+/// assert_eq!(major_number("1!0.4.post2"), Some(0));
+/// assert_eq!(major_number("nightly"), None);
+/// ```
+pub fn major_number(version: &str) -> Option<u64> {
+    semver::Version::parse(version).map(|version| version.major).ok().or_else(|| {
+        let version: pep440_rs::Version = version.parse().ok()?;
+        version.release().first().copied()
+    })
 }

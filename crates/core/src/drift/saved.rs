@@ -69,15 +69,10 @@ fn event_data(text: &str) -> Option<String> {
 #[derive(Default)]
 struct List {
     items: Vec<Item>,
-    last_page: Option<Page>,
+    /// Whether the latest page had no `nextCursor`. `None` until a page is read.
+    is_complete: Option<bool>,
     failed: bool,
     loose_tools: Vec<Item>,
-}
-
-#[derive(PartialEq)]
-enum Page {
-    HasNext,
-    Last,
 }
 
 type Members<'a> = BTreeMap<String, &'a RawValue>;
@@ -95,7 +90,7 @@ impl List {
         if entries.first().is_some_and(is_message) {
             entries.into_iter().try_for_each(|entry| self.add_message(entry))
         } else {
-            self.add_page(value.get(), Page::Last)
+            self.add_page(value.get(), None)
         }
     }
 
@@ -109,13 +104,9 @@ impl List {
             }
             Some(tools) if tools.get().starts_with('[') => {
                 let cursor = message.get("nextCursor").map(|cursor| cursor.get());
-                let is_last = matches!(cursor, None | Some("null" | "\"\""));
-                return self
-                    .add_page(tools.get(), if is_last { Page::Last } else { Page::HasNext });
+                return self.add_page(tools.get(), cursor);
             }
-            Some(_) if gives_reason(&outer, Reason::NoTools) => {
-                return self.add_page("[]", Page::Last);
-            }
+            Some(_) if gives_reason(&outer, Reason::NoTools) => return self.add_page("[]", None),
             Some(tools) => self.failed |= tools.get() == "null",
             None if outer.contains_key("error") => self.failed = true,
             None if outer.contains_key("name") && outer.contains_key("inputSchema") => {
@@ -126,10 +117,11 @@ impl List {
         Ok(())
     }
 
-    fn add_page(&mut self, tools: &str, page: Page) -> Result<(), SavedListError> {
-        if self.last_page.replace(page) == Some(Page::Last) {
+    fn add_page(&mut self, tools: &str, next_cursor: Option<&str>) -> Result<(), SavedListError> {
+        if self.is_complete == Some(true) {
             return Err(SavedListError::Several);
         }
+        self.is_complete = Some(matches!(next_cursor, None | Some("null" | "\"\"")));
         let tools: Vec<Item> =
             serde_json::from_str(tools).map_err(|error| SavedListError::Syntax(error.into()))?;
         self.items.extend(tools);
@@ -138,12 +130,11 @@ impl List {
 
     fn finish(self) -> Result<ToolSet, SavedListError> {
         let is_named = |item| !Tool::read(item).name.is_null();
-        match self.last_page {
-            Some(Page::HasNext) => Err(SavedListError::Incomplete),
-            Some(Page::Last) if self.items.is_empty() || self.items.iter().any(is_named) => {
-                Ok(self.items.into())
-            }
-            Some(Page::Last) => Err(SavedListError::NotTools),
+        let holds_tools = || self.items.is_empty() || self.items.iter().any(is_named);
+        match self.is_complete {
+            Some(false) => Err(SavedListError::Incomplete),
+            Some(true) if holds_tools() => Ok(self.items.into()),
+            Some(true) => Err(SavedListError::NotTools),
             None if !self.loose_tools.is_empty() => Ok(self.loose_tools.into()),
             None if self.failed => Err(SavedListError::FailedListing),
             None => Err(SavedListError::NoList),

@@ -38,7 +38,7 @@ impl<'a> Flags<'a> {
     }
 }
 
-/// A test for the flags in a list divided by spaces.
-pub(super) fn among(list: &'static str) -> impl Fn(&str) -> bool {
-    move |flag| list.split_ascii_whitespace().any(|listed| listed == flag)
+/// Returns a test for whether a word is in a space-separated list.
+pub(crate) fn among(list: &'static str) -> impl Fn(&str) -> bool {
+    move |word| list.split_ascii_whitespace().any(|listed| listed == word)
 }

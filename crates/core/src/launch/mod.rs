@@ -2,12 +2,12 @@
 
 mod container;
 mod debug;
-mod flags;
-mod node;
-mod python;
-mod shell;
+pub(crate) mod flags;
+pub(crate) mod node;
+pub(crate) mod python;
+pub(crate) mod shell;
 
-use crate::{PackageId, Target};
+use crate::{PackageId, Registry, Target};
 
 /// Wrappers nest two or three deep in practice, as in `cmd /c npx mcp-remote`.
 const MAX_WRAPPERS: usize = 8;
@@ -82,10 +82,8 @@ impl PackageLaunch {
     /// Whether a new release can change what runs.
     pub fn floats(&self) -> bool {
         self.version.as_deref().is_none_or(|version| match self.id.registry() {
-            crate::Registry::Npm => {
-                semver::Version::parse(version.trim_start_matches('v')).is_err()
-            }
-            crate::Registry::Pypi => version.parse::<pep440_rs::Version>().is_err(),
+            Registry::Npm => semver::Version::parse(version.trim_start_matches('v')).is_err(),
+            Registry::Pypi => version.parse::<pep440_rs::Version>().is_err(),
         })
     }
 }
@@ -141,11 +139,8 @@ pub(crate) fn program_name(program: &str) -> String {
 
 /// Whether a word is a program that fetches and starts packages or images.
 pub(crate) fn is_launcher(word: &str) -> bool {
-    const LAUNCHERS: [&str; 13] = [
-        "npx", "npm", "bunx", "bun", "pnpx", "pnpm", "yarn", "deno", "uvx", "uv", "pipx", "docker",
-        "podman",
-    ];
-    LAUNCHERS.contains(&program_name(word).as_str())
+    const LAUNCHERS: &str = "npx npm bunx bun pnpx pnpm yarn deno uvx uv pipx docker podman";
+    flags::among(LAUNCHERS)(&program_name(word))
 }
 
 /// Splits `NAME=value`.
@@ -162,8 +157,3 @@ pub(crate) fn is_identifier(name: &str) -> bool {
 fn after<'a>(args: &'a [String], subcommand: &[&str]) -> Option<&'a [String]> {
     args.split_at_checked(subcommand.len()).filter(|(head, _)| *head == subcommand).map(|(_, r)| r)
 }
-
-#[cfg(feature = "client-config")]
-pub(crate) use shell::split_line;
-#[cfg(feature = "readme")]
-pub(crate) use {node::package as npm_package, python::requirement as python_requirement};

@@ -43,9 +43,8 @@ pub(super) fn read(launcher: &str, args: &[String]) -> Option<Launch> {
 /// Reads `NAME[EXTRAS]`, then `@VERSION`, `==VERSION` or a range. Paths, archives and repositories
 /// are not registry packages.
 pub(crate) fn requirement(spec: &str) -> Option<PackageLaunch> {
-    if spec.contains(['/', '\\', ':'])
-        || [".py", ".whl", ".tar.gz", ".txt"].iter().any(|end| spec.ends_with(end))
-    {
+    let is_file = [".py", ".whl", ".tar.gz", ".txt"].iter().any(|end| spec.ends_with(end));
+    if is_file || spec.contains(['/', '\\', ':']) {
         return None;
     }
     let (name, rest) = spec.split_at(spec.find(|c| "[@=<>~!".contains(c)).unwrap_or(spec.len()));

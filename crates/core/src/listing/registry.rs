@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{ListedPackage, ListedRemote, Listing, ListingSource, ListingStatus, OtherForm};
+use super::{ListedPackage, ListedRemote, Listing, ListingSource, OtherForm};
 use crate::{PackageId, Registry, Setup, Variable, text::one_line};
 
 const OFFICIAL: &str = "io.modelcontextprotocol.registry/official";
@@ -56,16 +56,13 @@ impl RegistryRecord {
         let official = &record["_meta"][OFFICIAL];
         let detail = &server["version_detail"];
         let name = text(server, &["name"]).filter(|name| name.len() <= MAX_NAME_BYTES);
-        let mut listing =
-            Listing::new(ListingSource::Registry, name.ok_or(ListingError::Nameless)?);
+        let name = name.ok_or(ListingError::Nameless)?.to_owned();
+        let mut listing = Listing::new(ListingSource::Registry, &name);
         if let Some(status) = text(official, &["status"]).or(text(server, &["status"])) {
-            listing.status =
-                status.to_ascii_lowercase().parse::<ListingStatus>().map_err(|_| {
-                    ListingError::Status {
-                        name: listing.name.clone(),
-                        status: one_line(status, 40),
-                    }
-                })?;
+            let Ok(status) = status.to_ascii_lowercase().parse() else {
+                return Err(ListingError::Status { name, status: one_line(status, 40) });
+            };
+            listing.status = status;
         }
         listing.title = owned(server, &["title"]);
         listing.description = owned(server, &["description"]);
@@ -110,18 +107,8 @@ fn add_package(listing: &mut Listing, package: &Value) {
 }
 
 fn listed_package(id: PackageId, package: &Value) -> ListedPackage {
-    let variables: Vec<Variable> =
-        list(package, &["environmentVariables", "environment_variables"])
-            .iter()
-            .filter_map(|input| {
-                Some(Variable {
-                    name: owned(input, &["name"])?,
-                    required: is_required(input),
-                    example: (given_value(input).or(owned(input, &["placeholder"])))
-                        .or(input["choices"][0].as_str().map(str::to_owned)),
-                })
-            })
-            .collect();
+    let variables = list(package, &["environmentVariables", "environment_variables"]);
+    let variables: Vec<_> = variables.iter().filter_map(variable).collect();
     let declared = list(package, &["packageArguments", "package_arguments"]);
     let needed = declared.iter().filter(|input| is_required(input) || is_fixed(input));
     let arguments: Vec<String> = needed.clone().flat_map(words).collect();
@@ -140,6 +127,12 @@ fn listed_package(id: PackageId, package: &Value) -> ListedPackage {
             arguments: if arguments.is_empty() { Vec::new() } else { vec![arguments] },
         },
     }
+}
+
+fn variable(input: &Value) -> Option<Variable> {
+    let first_choice = input["choices"][0].as_str().map(str::to_owned);
+    let example = given_value(input).or(owned(input, &["placeholder"])).or(first_choice);
+    Some(Variable { name: owned(input, &["name"])?, required: is_required(input), example })
 }
 
 /// The words that one declared argument adds to a command line.
@@ -224,6 +217,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::ListingStatus;
 
     fn read(record: Value) -> Listing {
         RegistryRecord::read(&record).unwrap().listing

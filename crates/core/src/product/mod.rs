@@ -43,7 +43,6 @@ pub struct Product {
     #[serde(deserialize_with = "typed::name")]
     pub name: String,
     /// What kind of product it is, in the operator's words.
-    #[serde(default)]
     pub category: Option<String>,
     /// Its repositories, the main one first.
     #[serde(default, deserialize_with = "typed::repositories")]
@@ -165,14 +164,11 @@ pub struct Library {
     /// Its repository.
     pub repository: RepositoryId,
     /// The name that manifests use for it. The default is the repository's name.
-    #[serde(default)]
     pub package: Option<String>,
     /// Whether it holds skills, which configs name by path. The default is whether its name ends
     /// in `skills`.
-    #[serde(default)]
     pub skills: Option<bool>,
     /// Whether to search for `owner/name`. The default is whether the name is short or generic.
-    #[serde(default)]
     pub full_path: Option<bool>,
 }
 

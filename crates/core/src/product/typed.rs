@@ -1,6 +1,7 @@
 //! Checks and normalises identifiers as people type them, so that a mistake is named where it is.
 
 use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
 
 use crate::{PackageId, Registry, RepositoryId};
 
@@ -10,8 +11,6 @@ fn identifiers<'de, D: Deserializer<'de>, T: PartialEq>(
     expected: &str,
     read: impl Fn(&str) -> Option<T>,
 ) -> Result<Vec<T>, D::Error> {
-    use serde_json::Value;
-
     let items = match Value::deserialize(from)? {
         Value::Array(items) => items,
         Value::Null => Vec::new(),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::release::{hosted_repository, keywords, long_text, text};
+use super::release::{hosted_repository, long_text, text};
 use super::{MetadataError, Release, Tarball, Version, is_prerelease, latest};
 use crate::Registry;
 
@@ -97,16 +97,14 @@ impl Packument {
 
 /// Reads one version's manifest: a `package.json`, or the registry's `/NAME/VERSION`.
 pub fn read_manifest(json: &[u8]) -> Result<Release, MetadataError> {
-    let manifest: Value = crate::json::from_slice(json.strip_prefix(BOM).unwrap_or(json))?;
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let manifest: Value = crate::json::from_slice(json)?;
     let version = text(&manifest["version"]).ok_or(MetadataError::Missing("version"))?;
     Ok(release_of(&manifest, version))
 }
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
-
 fn release_of(manifest: &Value, version: String) -> Release {
     let repository = &manifest["repository"];
-    let homepage = text(&manifest["homepage"]);
     let dist = &manifest["dist"];
     Release {
         version,
@@ -114,13 +112,11 @@ fn release_of(manifest: &Value, version: String) -> Release {
         description: text(&manifest["description"]),
         repository: text_or_member(repository, "url")
             .and_then(|address| address.parse().ok())
-            .or_else(|| hosted_repository(homepage.as_ref()?))
+            .or_else(|| hosted_repository(&text(&manifest["homepage"])?))
             .or_else(|| hosted_repository(&text_or_member(&manifest["bugs"], "url")?)),
         repository_directory: text(&repository["directory"]),
-        homepage,
         licence: text_or_member(&manifest["license"], "type")
             .or_else(|| text_or_member(&manifest["licenses"][0], "type")),
-        keywords: keywords(&manifest["keywords"]),
         readme: readme(&manifest["readme"]),
         withdrawn: match &manifest["deprecated"] {
             Value::Bool(true) => Some(String::new()),
@@ -128,10 +124,6 @@ fn release_of(manifest: &Value, version: String) -> Release {
         },
         runtime: text(&manifest["engines"]["node"]),
         programs: programs(manifest),
-        has_install_script: manifest["hasInstallScript"] == true
-            || ["preinstall", "install", "postinstall"]
-                .iter()
-                .any(|script| manifest["scripts"][script].is_string()),
         tarball: text(&dist["tarball"]).map(|url| Tarball {
             url,
             integrity: text(&dist["integrity"]),
@@ -152,8 +144,6 @@ fn programs(manifest: &Value) -> BTreeMap<String, String> {
     let program = |name: &str, file: &Value| Some((name.rsplit('/').next()?.into(), text(file)?));
     match &manifest["bin"] {
         Value::Object(bins) => bins.iter().filter_map(|(name, file)| program(name, file)).collect(),
-        file => {
-            manifest["name"].as_str().and_then(|name| program(name, file)).into_iter().collect()
-        }
+        file => BTreeMap::from_iter(manifest["name"].as_str().and_then(|name| program(name, file))),
     }
 }

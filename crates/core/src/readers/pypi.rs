@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::release::{hosted_repository, keywords, long_text, text};
+use super::release::{hosted_repository, long_text, text};
 use super::{MetadataError, Release, Version};
 use crate::RepositoryId;
 
@@ -59,9 +59,7 @@ fn release_of(info: &Value) -> Result<Release, MetadataError> {
         version: text(&info["version"]).ok_or(MetadataError::Missing("version"))?,
         description: text(&info["summary"]),
         repository: repository(&links),
-        homepage: links.iter().find(|(label, _)| label.starts_with("home")).map(|l| l.1.clone()),
         licence: licence(info),
-        keywords: keywords(&info["keywords"]),
         readme: long_text(&info["description"]).filter(|readme| readme != "UNKNOWN"),
         withdrawn: (info["yanked"] == true)
             .then(|| text(&info["yanked_reason"]).unwrap_or_default()),

@@ -32,12 +32,8 @@ pub struct Release {
     pub repository: Option<RepositoryId>,
     /// The package's folder inside that repository.
     pub repository_directory: Option<String>,
-    /// The project's web page, as written.
-    pub homepage: Option<String>,
     /// The licence, usually an SPDX expression.
     pub licence: Option<String>,
-    /// The publisher's keywords.
-    pub keywords: Vec<String>,
     /// The README, when the document carries it.
     pub readme: Option<String>,
     /// Why it was deprecated or yanked; empty when no reason was given.
@@ -46,8 +42,6 @@ pub struct Release {
     pub runtime: Option<String>,
     /// npm only: each program's name and its file in the package.
     pub programs: BTreeMap<String, String>,
-    /// npm only: whether the package itself has an install script.
-    pub has_install_script: bool,
     /// npm only: where to download it.
     pub tarball: Option<Tarball>,
 }
@@ -145,18 +139,6 @@ pub(super) fn text(value: &Value) -> Option<String> {
 /// A string member of any length, unless it is blank.
 pub(super) fn long_text(value: &Value) -> Option<String> {
     value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
-}
-
-/// Keywords given as a list, or as one string divided by commas or else by spaces.
-pub(super) fn keywords(value: &Value) -> Vec<String> {
-    match value {
-        Value::Array(words) => words.iter().filter_map(text).collect(),
-        Value::String(words) => (words.split(if words.contains(',') { ',' } else { ' ' }))
-            .map(|word| word.trim().to_owned())
-            .filter(|word| !word.is_empty())
-            .collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// The repository behind a web link, if the link is on a well-known code host.

@@ -102,23 +102,18 @@ pub(super) fn is_identifier(text: &str) -> bool {
 /// Whether text is only words and small numbers, such as `eu-west-1`, `readOnly` or `gpt-4o-mini`.
 pub(crate) fn is_plain(text: &str) -> bool {
     let is_number = |part: &str| {
-        let part = ["alpha", "beta"]
-            .iter()
-            .fold(part.to_owned(), |part, stage| part.replacen(stage, ".", 1));
+        let part = part.replacen("alpha", ".", 1).replacen("beta", ".", 1);
         let is_date = part.len() == 8 && part.starts_with("20");
         let digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
-        part.trim_start_matches('v')
-            .split('.')
-            .all(|group| digits(group) && (group.len() <= 4 || is_date))
+        let mut groups = part.trim_start_matches('v').split('.');
+        groups.all(|group| digits(group) && (group.len() <= 4 || is_date))
     };
     let odd: Vec<_> =
         text.split(['-', '_']).filter(|part| !is_word(part) && !is_number(part)).take(2).collect();
     match odd[..] {
         [] => true,
         // One abbreviation among words, such as `k8s` or `4o`.
-        [part] => {
-            part.len() <= 5 && part != text && part.bytes().all(|b| b.is_ascii_alphanumeric())
-        }
+        [one] => one.len() <= 5 && one != text && one.bytes().all(|b| b.is_ascii_alphanumeric()),
         _ => false,
     }
 }

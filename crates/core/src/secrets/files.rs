@@ -82,11 +82,10 @@ pub fn is_private_file(folder: &Path, name: &OsStr, is_folder: bool) -> bool {
     let name = name.as_encoded_bytes();
     let original = BACKUP_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix.as_bytes()));
     let name = original.unwrap_or(name);
+    let folder_name = folder.file_name().map(OsStr::as_encoded_bytes);
     let is_named = |path: &&str| match path.as_bytes().strip_suffix(name) {
         Some([]) => true,
-        Some([parent @ .., b'/']) => {
-            folder.file_name().map(OsStr::as_encoded_bytes) == Some(parent)
-        }
+        Some([parent @ .., b'/']) => folder_name == Some(parent),
         _ => false,
     };
     PROJECT_FILES.iter().chain(OTHER_PATHS).any(is_named)

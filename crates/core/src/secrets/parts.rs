@@ -59,10 +59,10 @@ impl<'a> Parts<'a> {
             // A password may look like a short option, or like a subcommand.
             let is_a_password =
                 !argument.starts_with("--") && argument.len() > 3 && names_a_credential(name);
+            let is_syntax = is_option(argument) || is_among(argument, SUBCOMMANDS);
             match argument.split_once('=') {
                 Some((option, value)) if is_option(option) => self.named(option, value),
-                _ if !is_a_password && (is_option(argument) || is_among(argument, SUBCOMMANDS)) => {
-                }
+                _ if is_syntax && !is_a_password => {}
                 _ => self.named(name, argument),
             }
             // A value attached to its option, as in MySQL's `-pPASSWORD`.
@@ -193,13 +193,11 @@ impl<'a> Parts<'a> {
             && !["latest", "next", "sha256:"].iter().any(|tag| host.starts_with(tag))
             && (!host.starts_with(char::is_numeric) || host.contains([':', '/']))
             && !login.contains(char::is_whitespace);
-        if let Some((user, password)) = login.split_once(':').filter(|(user, other)| user != other)
-        {
+        if let Some((user, password)) = login.split_once(':').filter(|(a, b)| a != b) {
             add(password, is_a_login && !is_among(user, "github jsr mailto npm pypi"));
         }
-        if let Some((_, password)) =
-            login.split_once('/').filter(|_| !login.starts_with(['/', '.', '@']))
-        {
+        let is_path_or_scope = login.starts_with(['/', '.', '@']);
+        if let Some((_, password)) = login.split_once('/').filter(|_| !is_path_or_scope) {
             add(password, is_a_login && host.contains(':'));
         }
     }

@@ -47,10 +47,8 @@ fn a_manifest_with_members_of_odd_types_keeps_the_rest() {
     let release = read_manifest(manifest.to_string().as_bytes()).unwrap();
     assert_eq!(release.programs["tides"], "cli.js");
     assert_eq!(release.licence.unwrap(), "MIT");
-    assert_eq!(release.keywords, ["mcp", "tides"]);
     assert_eq!(release.repository.unwrap().to_string(), "github.com/a/b");
     assert_eq!((release.description, release.withdrawn), (None, None));
-    assert!(release.has_install_script);
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::example::{Example, Origin};
+use super::{Example, Origin};
+use crate::launch::flags::among;
 
 /// Commands that do something other than serve.
-const CHORES: &str = "-h --help help -v -V --version version install uninstall init setup login \
+const OTHER_COMMANDS: &str = "-h --help help -v -V --version version install uninstall init setup login \
     logout auth configure config doctor test update upgrade list add remove";
 
 const NETWORK_TRANSPORTS: [&str; 3] = ["http", "sse", "stream"];
@@ -15,8 +16,8 @@ const NETWORK_TRANSPORTS: [&str; 3] = ["http", "sse", "stream"];
 pub(super) fn ranked(starts: &[(&Example, &[String])]) -> Vec<Vec<String>> {
     let mut ranks = HashMap::new();
     for (position, (example, args)) in starts.iter().enumerate() {
-        let is_chore = |word: &String| CHORES.split_ascii_whitespace().any(|chore| chore == word);
-        if example.origin != Origin::Config && args.first().is_some_and(is_chore) {
+        let is_other_command = args.first().is_some_and(|word| among(OTHER_COMMANDS)(word));
+        if example.origin != Origin::Config && is_other_command {
             continue;
         }
         let rank = ranks.entry(for_stdio(args)).or_insert((example.origin, Reverse(0), position));
@@ -24,11 +25,12 @@ pub(super) fn ranked(starts: &[(&Example, &[String])]) -> Vec<Vec<String>> {
     }
     let mut lists: Vec<_> = ranks.into_iter().collect();
     lists.sort_unstable_by_key(|(_, rank)| *rank);
-    let several = lists.len() > 1;
-    (lists.into_iter().enumerate())
-        .filter(|(position, (list, _))| !list.is_empty() || (*position == 0 && several))
-        .map(|(_, (list, _))| list)
-        .collect()
+    let mut lists: Vec<_> = lists.into_iter().map(|(list, _)| list).collect();
+    // The empty list matters only when it is the usual choice among several.
+    if lists.len() == 1 || lists.first().is_some_and(|first| !first.is_empty()) {
+        lists.retain(|list| !list.is_empty());
+    }
+    lists
 }
 
 /// Drops what is optional or would make it listen on a port, and marks sample values.

@@ -1,8 +1,7 @@
 //! Finds starts, installs and variables in shell commands.
 
-use super::example::{Example, Origin};
-use super::variables::is_variable;
-use crate::launch::{Command, Launch, assignment, is_launcher, npm_package, python_requirement};
+use super::{Example, Origin, variables::is_variable};
+use crate::launch::{Command, Launch, assignment, is_launcher, node, python};
 
 pub(super) fn read(block: &str) -> Vec<Example> {
     let joined = block.replace("\\\r\n", " ").replace("\\\n", " ");
@@ -61,8 +60,8 @@ fn installed(words: &[String]) -> Vec<Launch> {
     let is_verb = |word: &String| ["install", "i", "add"].contains(&word.as_str());
     let Some(verb) = words.iter().take(4).position(is_verb) else { return Vec::new() };
     let read = match words[..verb].last().map(String::as_str) {
-        Some("npm" | "pnpm" | "bun" | "yarn" | "global") => npm_package,
-        Some("pip" | "pip3" | "pipx" | "uv" | "tool") => python_requirement,
+        Some("npm" | "pnpm" | "bun" | "yarn" | "global") => node::package,
+        Some("pip" | "pip3" | "pipx" | "uv" | "tool") => python::requirement,
         _ => return Vec::new(),
     };
     let specs = words[verb + 1..].iter().filter(|word| !word.starts_with('-'));

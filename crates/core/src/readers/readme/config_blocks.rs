@@ -2,8 +2,8 @@
 
 use std::iter::Peekable;
 
-use super::example::{Example, Origin};
 use super::variables::is_variable;
+use super::{Example, Origin};
 use crate::launch::Command;
 
 #[derive(Debug, PartialEq)]
@@ -47,9 +47,8 @@ pub(super) fn read(block: &str) -> Vec<Example> {
             }
             "args" => draft.args = values(&mut tokens),
             name if is_variable(name) => {
-                draft
-                    .variables
-                    .push((key, values(&mut tokens).into_iter().next().unwrap_or_default()));
+                let value = values(&mut tokens).into_iter().next().unwrap_or_default();
+                draft.variables.push((key, value));
             }
             _ => {}
         }

@@ -1,10 +1,9 @@
 //! Divides a README into examples of starting something, and mentions of variables.
 
-use super::example::Example;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::variables::{Mention, mentions_in_prose, mentions_in_row};
-use super::{commands, config_blocks};
+use super::{Example, commands, config_blocks};
 
 const MAX_README_BYTES: usize = 1 << 20;
 
@@ -17,9 +16,9 @@ pub(super) struct Document {
 impl Document {
     pub(super) fn read(readme: &str) -> Self {
         let readme = &readme[..readme.floor_char_boundary(MAX_README_BYTES)];
+        let readme = readme.trim_start_matches('\u{feff}');
         let mut reader = Reader::default();
-        for event in Parser::new_ext(readme.trim_start_matches('\u{feff}'), Options::ENABLE_TABLES)
-        {
+        for event in Parser::new_ext(readme, Options::ENABLE_TABLES) {
             reader.take(event);
         }
         reader.document

@@ -7,12 +7,10 @@ mod arguments;
 mod commands;
 mod config_blocks;
 mod document;
-mod example;
 mod variables;
 
 use self::document::Document;
-use self::example::{Example, Origin};
-use crate::launch::{Launch, program_name};
+use crate::launch::{Launch, flags::among, program_name};
 use crate::{PackageId, Setup};
 
 const MAX_PACKAGES: usize = 20;
@@ -24,6 +22,24 @@ const UTILITIES: &str = "@modelcontextprotocol/inspector @modelcontextprotocol/s
     @anthropic-ai/mcpb @anthropic-ai/dxt install-mcp add-mcp supergateway mcp-proxy mcpo mcp \
     fastmcp uv pip pipx poetry npm pnpm yarn typescript eslint prettier jest vitest pytest ruff \
     black mypy pre-commit wrangler playwright build twine";
+
+/// A way of starting something, or only of setting variables.
+struct Example {
+    origin: Origin,
+    launch: Option<Launch>,
+    variables: Vec<(String, String)>,
+}
+
+/// Where an example was found, most trustworthy first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    /// An entry for a client's config file.
+    Config,
+    /// A shell command.
+    Command,
+    /// A command that installs a package without starting it.
+    Install,
+}
 
 /// The variables and argument lists that a README documents for a package.
 ///
@@ -73,7 +89,7 @@ pub fn packages(readme: &str) -> Vec<PackageId> {
     let mut packages = Vec::new();
     for example in examples {
         if let Some(Launch::Package(package)) = example.launch
-            && !UTILITIES.split_ascii_whitespace().any(|name| name == package.id.name())
+            && !among(UTILITIES)(package.id.name())
             && !packages.contains(&package.id)
             && packages.len() < MAX_PACKAGES
         {
@@ -101,10 +117,11 @@ fn arguments_for<'a>(package: &PackageId, example: &'a Example) -> Option<&'a [S
         let stem = [".js", ".mjs", ".cjs", ".ts", ".py"].iter().find_map(|e| file.strip_suffix(e));
         stem.is_some_and(|stem| example.origin == Origin::Config || is_ours(stem))
     };
+    let is_module = |word: &str| word.split('.').next().is_some_and(is_ours);
     let at = match program.as_str() {
-        "node" | "bun" | "python" | "python3" => args
-            .iter()
-            .position(|word| is_entry_point(word) || word.split('.').next().is_some_and(is_ours))?,
+        "node" | "bun" | "python" | "python3" => {
+            args.iter().position(|word| is_entry_point(word) || is_module(word))?
+        }
         "uv" => {
             let run = args.iter().position(|word| word == "run")?;
             let names_it =

@@ -1,6 +1,6 @@
 //! Which words of a README are environment variables, and what it says of them.
 
-use super::example::Example;
+use super::Example;
 use crate::Variable;
 
 const MAX_VARIABLES: usize = 64;
@@ -35,7 +35,7 @@ pub(super) struct Mention {
 pub(super) fn is_variable(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_uppercase())
         && word.len() <= 100
-        && word.trim_end_matches('_').contains('_')
+        && word.contains('_')
         && !word.ends_with('_')
         && word.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
         && !NOT_THE_SERVERS.iter().any(|start| word.starts_with(start))
