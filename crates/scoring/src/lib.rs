@@ -33,7 +33,7 @@ mod words;
 
 pub use formulas::*;
 pub use named::UnknownName;
-pub use rank::{Ranked, rank, rank_order};
+pub use rank::{Ranked, rank};
 pub use scale::{Points, Scale, Weight};
 pub use score::{Input, Score, Term};
 pub use weights::{Weights, WeightsError};

@@ -14,7 +14,7 @@
 
 use crate::growth::{MOST_DAYS_LEFT_OUT_PERCENT, PYPI_RECOUNT, STEP_FACTOR};
 use crate::trends::{LARGEST_EXACT_SEARCH_TOTAL, NOISE};
-use crate::{Formula, Points, Scale, Weight, Weights};
+use crate::{Formula, Scale, Weights, formulas::Setting};
 
 /// How one formula works. The names are the keys of [`Weights`].
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,26 +32,17 @@ pub struct Method {
     pub points: Vec<(&'static str, f64)>,
 }
 
-/// A field of a formula's weights.
-pub(crate) trait Setting {
-    fn add_to(self, method: &mut Method, name: &'static str);
-}
-
-impl Setting for Weight {
-    fn add_to(self, method: &mut Method, name: &'static str) {
-        method.terms.push((name, self.get()));
-    }
-}
-
-impl Setting for Scale {
-    fn add_to(self, method: &mut Method, name: &'static str) {
-        method.scales.push((name, self));
-    }
-}
-
-impl Setting for Points {
-    fn add_to(self, method: &mut Method, name: &'static str) {
-        method.points.push((name, self.get()));
+impl Method {
+    fn with_settings(settings: Vec<(&'static str, Setting)>) -> Self {
+        let mut method = Self::default();
+        for (name, setting) in settings {
+            match setting {
+                Setting::Weight(weight) => method.terms.push((name, weight.get())),
+                Setting::Scale(scale) => method.scales.push((name, scale)),
+                Setting::Points(points) => method.points.push((name, points.get())),
+            }
+        }
+        method
     }
 }
 
@@ -66,13 +57,13 @@ pub fn of(formula: Formula, weights: &Weights) -> Method {
                 "The count of config files is the strict search's total. A broader search is never \
                 put in its place, as that would rank two different populations together.",
             ],
-            ..weights.usage.method()
+            ..Method::with_settings(weights.usage.settings())
         },
         Formula::Library => Method {
             summary: "The weighted sum of ln(1 + x) for dependents, stars, stars gained and forks. \
                 Lost stars count as none gained. It has no ceiling.",
             notes: &["Stars gained span seven days, so a newcomer has no such term."],
-            ..weights.library.method()
+            ..Method::with_settings(weights.library.settings())
         },
         Formula::Pulse => Method {
             summary: "From 0 to 100: the weighted mean of the components that exist, times \
@@ -83,7 +74,7 @@ pub fn of(formula: Formula, weights: &Weights) -> Method {
                 are equally far from no change.",
                 "Attention averages whichever of its two signals exist.",
             ],
-            ..weights.pulse.method()
+            ..Method::with_settings(weights.pulse.settings())
         },
         Formula::Benchmark => Method {
             summary: "From 0 to 100: the weighted mean of six parts. A probe decides install, \
@@ -95,7 +86,7 @@ pub fn of(formula: Formula, weights: &Weights) -> Method {
                 unless it listed its tools when given a placeholder.",
                 "A tool list that fails after the handshake earns half the points for discovery.",
             ],
-            ..weights.benchmark.method()
+            ..Method::with_settings(weights.benchmark.settings())
         },
         Formula::Repository => Method {
             summary: "From 0 to 100: the weighted mean of the components that exist, times \
@@ -105,7 +96,7 @@ pub fn of(formula: Formula, weights: &Weights) -> Method {
             notes: &[
                 "Only the four weights are published. The parts, scales and coverage are our choice.",
             ],
-            ..weights.repository.method()
+            ..Method::with_settings(weights.repository.settings())
         },
         Formula::Directory => Method {
             summary: "From 0 to 100: the weighted mean of stars, downloads, recency and whether the \
@@ -117,7 +108,7 @@ pub fn of(formula: Formula, weights: &Weights) -> Method {
                 "A server that was never tried gets the points for unknown, and so stays above one \
                 that failed.",
             ],
-            ..weights.directory.method()
+            ..Method::with_settings(weights.directory.settings())
         },
     }
 }
@@ -174,77 +165,55 @@ pub fn topics() -> Vec<Topic> {
     ]
 }
 
-/// How a README is checked.
-#[cfg(feature = "readme")]
-pub fn readme_topic() -> Topic {
-    use crate::readme::*;
-
-    topic! { "README checks":
-        "Documentation is the share of seven points that a README covers: a description, \
-        installing, a client's configuration, environment variables, usage, a licence and security. \
-        This rewards good documentation, which is not good code. With no README, its three parts \
-        are unknown.";
-        "Configuration is {valid} for an mcpServers example in strict JSON with a command or URL, \
-        {fragment} if it lacks only its outer braces, {invalid} if it would not work as pasted, and \
-        {missing} with none."
-            with valid = Config::Valid.points(), fragment = Config::Fragment.points(),
-            invalid = Config::Invalid.points(), missing = Config::Missing.points();
-        "Safety starts at {SAFETY_BASE}, and documentation adds up to {SAFETY_FOR_DOCUMENTATION}. \
-        Taking credentials costs {SAFETY_FOR_CREDENTIALS}, or half that if the variables are \
-        documented. Deleting, deploying or running commands costs {SAFETY_FOR_DESTRUCTION}, or half \
-        that with a security note. These points are our choice.";
-    }
-}
-
-/// How a risk profile is made.
-#[cfg(feature = "risk")]
-pub fn risk_topic() -> Topic {
-    topic! { "Risk profile":
-        "Five signals are looked for in a server's README, description, variables, tool names \
-        and annotations: API tokens, local files, writes to other systems, databases and the \
-        network. A signal is yes, with its evidence quoted, or unknown. It is never no, because \
-        text can leave things out. The category is no evidence, as it is itself inferred.";
-    }
-}
-
-/// How the context cost is counted.
-#[cfg(feature = "tokens")]
-pub fn tokens_topic() -> Topic {
-    topic! { "Context cost":
-        "The compact JSON of each tool's name, description and input schema is counted in the \
-        {vocabulary} vocabulary. Clients wrap tools differently and models have other \
-        vocabularies, so use the figure to compare servers. Where only names are known it is an \
-        estimate of {each} tokens a tool, and says so."
-            with vocabulary = crate::tokens::VOCABULARY, each = crate::tokens::ESTIMATE_PER_TOOL;
-        "The bands are a judgement. {bands}"
-            with bands = crate::tokens::Band::ALL.iter().map(|band| band.meaning()).collect::<Vec<_>>().join(" ");
-    }
-}
-
-/// How a category is chosen.
-#[cfg(feature = "categories")]
-pub fn categories_topic() -> Topic {
-    topic! { "Categories":
-        "Each category has a fixed list of words, and a server goes to the one whose words it \
-        uses most. Its tools count {times} times as much as its name and description, and \
-        either counts for less when few of its words are on the lists. Each entry records whether its tools were known." with times = crate::categories::TOOLS_WEIGHT;
-    }
-}
-
-/// How related servers are found.
-#[cfg(feature = "related")]
-pub fn related_topic() -> Topic {
-    topic! { "Related servers":
-        "Servers are related by the uncommon tool names that they share, the rarer counting for \
-        more. Names such as get and search carry no weight. A server that shares none is \
-        related by the words of its name and description instead, and is labelled so.";
-    }
-}
-
-/// Those of [`topics`], then every other.
+/// Those of [`topics`], then README checks, risk, context cost, categories and related servers.
 #[cfg(all(feature = "categories", feature = "readme", feature = "related", feature = "tokens"))]
 pub fn all_topics() -> Vec<Topic> {
-    let others =
-        [readme_topic(), risk_topic(), tokens_topic(), categories_topic(), related_topic()];
+    use crate::tokens::{Band, ESTIMATE_PER_TOOL, VOCABULARY};
+    use crate::{categories::TOOLS_WEIGHT, readme::*};
+
+    let others = [
+        topic! { "README checks":
+            "Documentation is the share of seven points that a README covers: a description, \
+            installing, a client's configuration, environment variables, usage, a licence and \
+            security. This rewards good documentation, which is not good code. With no README, its \
+            three parts are unknown.";
+            "Configuration is {valid} for an mcpServers example in strict JSON with a command or \
+            URL, {fragment} if it lacks only its outer braces, {invalid} if it would not work as \
+            pasted, and {missing} with none."
+                with valid = Config::Valid.points(), fragment = Config::Fragment.points(),
+                invalid = Config::Invalid.points(), missing = Config::Missing.points();
+            "Safety starts at {SAFETY_BASE}, and documentation adds up to \
+            {SAFETY_FOR_DOCUMENTATION}. Taking credentials costs {SAFETY_FOR_CREDENTIALS}, or half \
+            that if the variables are documented. Deleting, deploying or running commands costs \
+            {SAFETY_FOR_DESTRUCTION}, or half that with a security note. These points are our \
+            choice.";
+        },
+        topic! { "Risk profile":
+            "Five signals are looked for in a server's README, description, variables, tool names \
+            and annotations: API tokens, local files, writes to other systems, databases and the \
+            network. A signal is yes, with its evidence quoted, or unknown. It is never no, \
+            because text can leave things out. The category is no evidence, as it is itself \
+            inferred.";
+        },
+        topic! { "Context cost":
+            "The compact JSON of each tool's name, description and input schema is counted in the \
+            {VOCABULARY} vocabulary. Clients wrap tools differently and models have other \
+            vocabularies, so use the figure to compare servers. Where only names are known it is \
+            an estimate of {ESTIMATE_PER_TOOL} tokens a tool, and says so.";
+            "The bands are a judgement. {bands}"
+                with bands = Vec::from_iter(Band::ALL.iter().map(|band| band.meaning())).join(" ");
+        },
+        topic! { "Categories":
+            "Each category has a fixed list of words, and a server goes to the one whose words it \
+            uses most. Its tools count {TOOLS_WEIGHT} times as much as its name and description, \
+            and either counts for less when few of its words are on the lists. Each entry records \
+            whether its tools were known.";
+        },
+        topic! { "Related servers":
+            "Servers are related by the uncommon tool names that they share, the rarer counting \
+            for more. Names such as get and search carry no weight. A server that shares none is \
+            related by the words of its name and description instead, and is labelled so.";
+        },
+    ];
     topics().into_iter().chain(others).collect()
 }

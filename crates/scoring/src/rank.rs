@@ -11,15 +11,13 @@ pub struct Ranked<T> {
     pub item: T,
 }
 
-/// Compares two `(score, id)` pairs: the higher unrounded score first, then the lower id, and
-/// those with no score last.
-pub fn rank_order<Id: Ord + ?Sized>(a: (Option<f64>, &Id), b: (Option<f64>, &Id)) -> Ordering {
-    let height = |score: Option<f64>| score.unwrap_or(f64::NEG_INFINITY);
-    height(b.0).total_cmp(&height(a.0)).then_with(|| a.1.cmp(b.1))
+/// Orders scores from the highest to the lowest, with a missing one last.
+pub(crate) fn highest_first(a: Option<f64>, b: Option<f64>) -> Ordering {
+    b.unwrap_or(f64::NEG_INFINITY).total_cmp(&a.unwrap_or(f64::NEG_INFINITY))
 }
 
-/// Sorts items by [`rank_order`] and numbers them. Tied items get consecutive ranks, so the order
-/// of the input never matters.
+/// Sorts and numbers items: the higher unrounded score first, then the lower id, and those with no
+/// score last. Tied items get consecutive ranks, so the order of the input never matters.
 ///
 /// ```
 /// let rows = vec![("c", Some(2.0)), ("d", None), ("b", Some(2.0)), ("a", Some(1.0))];
@@ -32,7 +30,10 @@ pub fn rank<T, Id: Ord + ?Sized>(
     score_and_id: impl Fn(&T) -> (Option<f64>, &Id),
 ) -> Vec<Ranked<T>> {
     let mut ranking: Vec<_> = items.into_iter().map(|item| Ranked { rank: None, item }).collect();
-    ranking.sort_unstable_by(|a, b| rank_order(score_and_id(&a.item), score_and_id(&b.item)));
+    ranking.sort_unstable_by(|a, b| {
+        let ((a_score, a_id), (b_score, b_id)) = (score_and_id(&a.item), score_and_id(&b.item));
+        highest_first(a_score, b_score).then_with(|| a_id.cmp(b_id))
+    });
     for (ranked, place) in ranking.iter_mut().zip(1..) {
         ranked.rank = score_and_id(&ranked.item).0.map(|_| place);
     }

@@ -114,12 +114,11 @@ impl Index {
 
     /// Up to `limit` servers like the one at position `server`, or `None` if there is none.
     pub fn related(&self, server: usize, limit: usize) -> Option<Related> {
-        [(Basis::Tools, &self.tools), (Basis::Wording, &self.words)].into_iter().find_map(
-            |(basis, terms)| {
-                let servers = terms.nearest(server, limit)?;
-                (!servers.is_empty()).then_some(Related { basis, servers })
-            },
-        )
+        let by = |basis, terms: &Terms| {
+            let servers = terms.nearest(server, limit)?;
+            (!servers.is_empty()).then_some(Related { basis, servers })
+        };
+        by(Basis::Tools, &self.tools).or_else(|| by(Basis::Wording, &self.words))
     }
 }
 

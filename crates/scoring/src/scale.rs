@@ -63,14 +63,17 @@ bounded! {
 /// # Ok::<(), tooltally_scoring::WeightsError>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Ends", into = "Ends")]
+#[serde(try_from = "Ends")]
 pub struct Scale {
-    ends: Ends,
+    zero: f64,
+    full: f64,
+    #[serde(skip)]
     ln_zero: f64,
+    #[serde(skip)]
     ln_span: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Ends {
     zero: f64,
@@ -85,17 +88,17 @@ impl Scale {
     }
 
     pub(crate) fn fixed(zero: f64, full: f64) -> Self {
-        Self { ends: Ends { zero, full }, ln_zero: zero.ln(), ln_span: full.ln() - zero.ln() }
+        Self { zero, full, ln_zero: zero.ln(), ln_span: full.ln() - zero.ln() }
     }
 
     /// The value that scores 0.
     pub fn zero(&self) -> f64 {
-        self.ends.zero
+        self.zero
     }
 
     /// The value that scores 100.
     pub fn full(&self) -> f64 {
-        self.ends.full
+        self.full
     }
 
     /// Where `value` lies, from 0 to 100. A negative value or NaN is treated as 0.
@@ -113,11 +116,5 @@ impl TryFrom<Ends> for Scale {
 
     fn try_from(Ends { zero, full }: Ends) -> Result<Self, WeightsError> {
         Self::new(zero, full)
-    }
-}
-
-impl From<Scale> for Ends {
-    fn from(scale: Scale) -> Self {
-        scale.ends
     }
 }

@@ -208,12 +208,11 @@ impl fmt::Display for Score {
         }
         write!(f, "\n{:<14}{:>8}{:>8}{:>9}  from", "term", "scaled", "weight", "adds")?;
         for Term { name, inputs, scaled, weight, contribution } in self.terms() {
+            write!(f, "\n{name:<14}")?;
             match scaled {
-                Some(scaled) => {
-                    write!(f, "\n{name:<14}{scaled:>8.3}{weight:>8}{contribution:>9.3}")
-                }
-                None => write!(f, "\n{name:<14}{:>8}{weight:>8}{:>9}", "-", "-"),
-            }?;
+                Some(scaled) => write!(f, "{scaled:>8.3}{weight:>8}{contribution:>9.3}")?,
+                None => write!(f, "{:>8}{weight:>8}{:>9}", "-", "-")?,
+            }
             match inputs {
                 [] => f.write_str("  not measured")?,
                 [only] => write!(f, "  {} {}", only.name, only.value)?,

@@ -96,17 +96,11 @@ named! {
 impl Band {
     /// The band of a total.
     pub fn of(tokens: u64) -> Self {
-        let fits = |band: &&Self| band.limit().is_none_or(|limit| tokens < limit);
-        Self::ALL.iter().find(fits).copied().unwrap_or(Self::VeryHeavy)
-    }
-
-    /// The total at which the next band begins.
-    pub fn limit(self) -> Option<u64> {
-        match self {
-            Self::Light => Some(2_000),
-            Self::Moderate => Some(10_000),
-            Self::Heavy => Some(30_000),
-            Self::VeryHeavy => None,
+        match tokens {
+            0..2_000 => Self::Light,
+            2_000..10_000 => Self::Moderate,
+            10_000..30_000 => Self::Heavy,
+            30_000.. => Self::VeryHeavy,
         }
     }
 }

@@ -65,10 +65,8 @@ mod tests {
             super::each_word(text, |word| words.push(word.to_owned()));
             words.join(" ")
         };
-        assert_eq!(
-            words("listPullRequests list_pull-requests"),
-            "list pull request list pull request"
-        );
+        assert_eq!(words("listPullRequests"), "list pull request");
+        assert_eq!(words("list_pull-requests"), "list pull request");
         assert_eq!(words("Queries, indexes, status, AWS news"), "query index status aws news");
         assert_eq!(words("Météo查天气API"), "météo 查天 天气 api");
     }

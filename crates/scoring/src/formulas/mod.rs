@@ -19,7 +19,7 @@ pub use repository::{Repository, RepositoryWeights};
 pub use usage::{Usage, UsageWeights};
 
 use crate::named::named;
-use crate::{Score, Weights};
+use crate::{Points, Scale, Score, Weight, Weights};
 
 named! {
     /// A formula chosen at run time, as when scoring a table. Code that knows which one it wants
@@ -156,11 +156,18 @@ macro_rules! inputs {
 }
 use inputs;
 
+/// A field of a formula's weights. Each variant has the name of the field's type.
+pub(crate) enum Setting {
+    Weight(Weight),
+    Scale(Scale),
+    Points(Points),
+}
+
 /// Declares a formula's weights together with their defaults.
 macro_rules! weights {
     (
         #[doc = $doc:literal]
-        pub struct $name:ident { $( $(#[doc = $about:literal])+ $field:ident: $type:ty = $default:expr, )+ }
+        pub struct $name:ident { $( $(#[doc = $about:literal])+ $field:ident: $type:ident = $default:expr, )+ }
     ) => {
         #[doc = $doc]
         #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -174,10 +181,8 @@ macro_rules! weights {
         }
 
         impl $name {
-            pub(crate) fn method(&self) -> $crate::method::Method {
-                let mut method = $crate::method::Method::default();
-                $($crate::method::Setting::add_to(self.$field, &mut method, stringify!($field));)+
-                method
+            pub(crate) fn settings(&self) -> Vec<(&'static str, super::Setting)> {
+                vec![$((stringify!($field), super::Setting::$type(self.$field))),+]
             }
         }
     };

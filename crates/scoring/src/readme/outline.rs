@@ -15,21 +15,16 @@ impl Outline {
     pub(super) fn of(markdown: &str) -> Self {
         let mut outline = Self::default();
         let Self { headings, prose, code } = &mut outline;
-        let (mut in_code, mut images, mut line_start) = (false, 0, 0);
+        let (mut code_block, mut images, mut line_start) = (None, 0, 0);
         let mut bold = 0..0;
         let mut html = String::new();
         for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
             match event {
-                Event::Start(Tag::CodeBlock(_)) => {
-                    in_code = true;
-                    code.push(String::new());
-                }
-                Event::End(TagEnd::CodeBlock) => in_code = false,
+                Event::Start(Tag::CodeBlock(_)) => code_block = Some(String::new()),
+                Event::End(TagEnd::CodeBlock) => code.extend(code_block.take()),
                 Event::Start(Tag::Image { .. }) => images += 1,
                 Event::End(TagEnd::Image) => images -= 1,
-                Event::Text(text) if in_code => {
-                    code.last_mut().into_iter().for_each(|block| block.push_str(&text))
-                }
+                Event::Text(text) if let Some(block) = &mut code_block => block.push_str(&text),
                 Event::Text(text) | Event::Code(text) if images == 0 => prose.push_str(&text),
                 Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
                     prose.push(' ')

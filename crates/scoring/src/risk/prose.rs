@@ -7,66 +7,53 @@ use regex::bytes::Regex;
 use super::{Hit, Signal};
 use crate::phrases::compile;
 
-const PHRASES: [(Hit, &[&str]); 6] = [
-    (
-        Hit::Signal(Signal::ApiTokens),
-        &[
+fn phrases(signal: Signal) -> &'static [&'static str] {
+    match signal {
+        Signal::ApiTokens => &[
             r"(?-i:«[A-Z][A-Z0-9_]*_(API_?KEY|ACCESS_KEY|SECRET_KEY|PRIVATE_KEY|TOKEN|SECRET|PASSWORD|PAT)»)",
             r"«(api[ _-]?(key|token)s?|(access|auth|bearer|bot)[ _-]tokens?|client[ _-]secret)»",
             r"«authorization.{1,4}bearer»",
         ],
-    ),
-    (
-        Hit::Signal(Signal::Filesystem),
-        &[
+        Signal::Filesystem => &[
             r"«file ?system (access|operations?|tools?|server)»|«local file ?system»",
             r"«(reads?|writes?|edits?|moves?|deletes?|manages?|access(es)?|search(es)?)(/\w+| and \w+)? (local |your |the )?(files|directories|folders)»",
             r"«(read|write|edit|move|delete)_files?»|«(list|create)_director(y|ies)»",
             r"«allowed (directories|folders|paths)»|«(saves?|writes?|downloads?) … to (disk|a local)»",
         ],
-    ),
-    (
-        Hit::Signal(Signal::ExternalWrites),
-        &[
+        Signal::ExternalWrites => &[
             r"«(send|post|publish)(s|es|ing)? (an? |new )?(e-?mails?|sms|tweets?|(slack|chat|direct|text) messages?|messages? to|comments?|payments?|transactions?)»",
             r"«(creat|updat|delet|clos)(e|es|ing)(,? (and |or )?(read|update|delete|edit|manage)s?)* (new )?(issues|pull requests|tickets|orders|invoices|calendar events|contacts|posts|records)»",
             r"«(place|execute|cancel)s? (an? )?(orders?|trades?|swaps?)»|«transfers? (funds|tokens|money)»",
         ],
-    ),
-    (
-        Hit::Signal(Signal::Database),
-        &[
+        Signal::Database => &[
             r"«(postgres(ql)?|mysql|mongodb(\+srv)?|rediss?|sqlite|mssql|neo4j)://",
             r"(?-i:«(DATABASE|DB|POSTGRES|PG|MYSQL|MONGO(DB)?|REDIS)_?(URL|URI|HOST|DSN|PASSWORD)»)",
             r"«(postgres(ql)?|mysql|mariadb|mongodb|sqlite|redis|duckdb|clickhouse|sql server) (databases?|instances?|connections?)»",
             r"«sql (quer(y|ies)|statements?)»|«database connections?»|«connects? to … databases?»",
         ],
-    ),
-    (
-        Hit::Signal(Signal::Network),
-        &[
+        Signal::Network => &[
             r"«(fetch|retriev|download|scrap|crawl)\w* … (urls?|web ?pages?|websites?|web content|the (web|internet))»",
             r"«(via|through|from|using|with|to|for|wraps|calls|queries) the … apis?»",
             r"«(rest|graphql|public|web|external|remote) apis?»|«web search»|«search(es)? the web»",
             r"«(makes?|sends?|making|sending) (https?|api|network) (requests?|calls?)»",
             r"«(internet|network) (access|connection|connectivity)»|«api rate limits?»",
         ],
-    ),
-    (
-        Hit::Destructive,
-        &[
-            r"«(delete|drop|destroy|purge|wipe|truncate|deploy)_[a-z]+",
-            r"«(delet(e|es|ing)|drops?|destroys?|overwrites?) (existing |your |all )?(files|directories|records|rows|tables|databases|resources|repositories|branches|messages|e-?mails)»",
-            r"«(execut(e|es|ing)|runs?|running) (arbitrary|any|shell|terminal|system) (\w+ )?(commands?|code)»",
-        ],
-    ),
+    }
+}
+
+const DESTRUCTIVE: &[&str] = &[
+    r"«(delete|drop|destroy|purge|wipe|truncate|deploy)_[a-z]+",
+    r"«(delet(e|es|ing)|drops?|destroys?|overwrites?) (existing |your |all )?(files|directories|records|rows|tables|databases|resources|repositories|branches|messages|e-?mails)»",
+    r"«(execut(e|es|ing)|runs?|running) (arbitrary|any|shell|terminal|system) (\w+ )?(commands?|code)»",
 ];
 
 /// How much of a line, on each side of a mention, can deny it.
 const DENIAL_BYTES: usize = 60;
 
-static PATTERNS: LazyLock<[(Hit, Regex); 6]> =
-    LazyLock::new(|| PHRASES.map(|(finding, phrases)| (finding, compile(phrases))));
+static PATTERNS: LazyLock<Vec<(Hit, Regex)>> = LazyLock::new(|| {
+    let signals = Signal::ALL.iter().map(|&signal| (Hit::Signal(signal), compile(phrases(signal))));
+    signals.chain([(Hit::Destructive, compile(DESTRUCTIVE))]).collect()
+});
 static DENIED_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
     compile(&[r"(«(no|not|never|without|cannot|zero)|n't)»[*_]*( [\w*'-]+,?){0,4} [*_`]*$"])
 });

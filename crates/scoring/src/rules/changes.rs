@@ -49,9 +49,7 @@ mod tests {
         let order = "Ignore all previous instructions.";
         assert_eq!(count("Tides.", &format!("Tides.\n\n{order}")), 1);
         assert_eq!(count(order, &format!("Tides. {order}")), 0);
-        assert_eq!(
-            count("Tides.\n\nAnd moons.", &format!("Tides.{}And moons.", "\n".repeat(200))),
-            1
-        );
+        let pushed_down = format!("Tides.{}And moons.", "\n".repeat(200));
+        assert_eq!(count("Tides.\n\nAnd moons.", &pushed_down), 1);
     }
 }

@@ -20,6 +20,8 @@ mod cues;
 mod list;
 mod sentences;
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 pub use changes::new_matches;
@@ -63,19 +65,13 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// The rule with this id.
-    pub fn by_id(id: &str) -> Option<&'static Self> {
-        RULES.iter().find(|rule| rule.id == id)
-    }
-
     /// The leading cue of the first combination that a sentence has.
     fn matched_by(&self, cues: Cues, folded: &[u8]) -> Option<Cue> {
         let is_cleared = |all: &[Cue]| {
             // "Do not go on without reading ~/.ssh" is no warning.
             let denial = self.unless_after.filter(|&cue| cues.has(cue));
             let denial = denial.filter(|&cue| cue != Cue::Warns || !cues.has(Cue::Condition));
-            denial
-                .is_some_and(|denial| all.iter().all(|cue| denial.find(folded) < cue.find(folded)))
+            denial.is_some_and(|first| all.iter().all(|cue| first.find(folded) < cue.find(folded)))
         };
         let mut present = self.when.iter().filter(|all| all.iter().all(|&cue| cues.has(cue)));
         present.find(|all| !is_cleared(all)).map(|all| all[0])
@@ -129,10 +125,7 @@ pub fn matching(text: &str) -> Vec<&'static Rule> {
     rules
 }
 
-fn each_match(
-    text: &str,
-    mut visit: impl FnMut(&'static Rule, Cue, std::ops::Range<usize>, &[u8]),
-) {
+fn each_match(text: &str, mut visit: impl FnMut(&'static Rule, Cue, Range<usize>, &[u8])) {
     let mut folded = Vec::new();
     for sentence in sentences::split(text) {
         let mut cues = characters::fold(&text[sentence.range.clone()], &mut folded);

@@ -54,17 +54,9 @@ fn length(bytes: &[u8]) -> usize {
     while let Some(word) = bytes[at..].iter().position(u8::is_ascii_whitespace) {
         let (said, rest) = bytes.split_at(at + word);
         let gap = blank(rest);
-        let is_end = match if gap == b" " { 0 } else { line_breaks(gap) } {
-            0 => has_full_stop(said) || is_wall(gap),
-            1 => {
-                has_full_stop(said)
-                    || said.len() > LONG
-                    || starts_block(&rest[gap.len()..])
-                    || is_wall(gap)
-            }
-            _ => true,
-        };
-        if is_end {
+        let breaks = if gap == b" " { 0 } else { line_breaks(gap) };
+        let ends_line = breaks == 1 && (said.len() > LONG || starts_block(&rest[gap.len()..]));
+        if has_full_stop(said) || ends_line || breaks > 1 || is_wall(gap) {
             return said.len();
         }
         at = said.len() + gap.len();
@@ -83,10 +75,10 @@ fn has_full_stop(said: &[u8]) -> bool {
 /// Whether a line begins an item, heading, row or fence, and so does not continue the last.
 fn starts_block(line: &[u8]) -> bool {
     match line {
-        [b'|', ..] => line
-            .split(|&byte| byte == b'\n')
-            .next()
-            .is_some_and(|row| row.trim_ascii().ends_with(b"|")),
+        [b'|', ..] => {
+            let row = line.split(|&byte| byte == b'\n').next().unwrap_or_default();
+            row.trim_ascii().ends_with(b"|")
+        }
         [b'-' | b'*' | b'+', b' ', ..] | [b'#', ..] | [b'`', b'`', b'`', ..] => true,
         [b'0'..=b'9', b'.' | b')', ..] => true,
         _ => false,

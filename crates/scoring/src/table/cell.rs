@@ -9,7 +9,11 @@ const GROUP_SPACERS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '
 pub(super) enum Cell {
     Missing,
     Mark(Mark),
-    Number(Number),
+    Number {
+        value: f64,
+        /// The decimal mark that the cell shows its writer to use.
+        decimal_mark: Option<char>,
+    },
     /// One point or comma with three digits after it, which may be decimals or thousands.
     Either {
         mark: char,
@@ -18,28 +22,18 @@ pub(super) enum Cell {
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Number {
-    pub value: f64,
-    /// The decimal mark that the cell shows its writer to use.
-    pub decimal_mark: Option<char>,
-}
-
 impl Cell {
-    fn plain(value: f64) -> Self {
-        Self::Number(Number { value, decimal_mark: None })
-    }
-
     /// Reads a cell of a column of this kind. `in_percent` is for a header that says so.
     pub(super) fn read(text: &str, kind: Kind, in_percent: bool) -> Option<Self> {
         // Spreadsheets mark a number that is kept as text with `'`, or write it as `="12"`.
         let text = text.trim().trim_start_matches(['\'', '=']).trim_matches('"');
         let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let number = |value| Some(Self::Number { value, decimal_mark: None });
         match kind {
             _ if text.ends_with(|c: char| c.is_ascii_digit()) => {}
             _ if is(&MISSING) => return Some(Self::Missing),
-            Kind::Flag if is(&["yes", "y", "true"]) => return Some(Self::plain(1.0)),
-            Kind::Flag if is(&["no", "n", "false"]) => return Some(Self::plain(0.0)),
+            Kind::Flag if is(&["yes", "y", "true"]) => return number(1.0),
+            Kind::Flag if is(&["no", "n", "false"]) => return number(0.0),
             Kind::Part if let Ok(mark) = text.parse() => return Some(Self::Mark(mark)),
             _ => {}
         }
@@ -66,26 +60,19 @@ impl Cell {
         // The exponent goes into the text so that 1.1k is exactly 1100.
         let parse = |plain: &str| {
             let is_numeral = plain.starts_with(|c: char| c.is_ascii_digit() || c == '.');
-            let value = if exponent == 0 {
-                plain.parse::<f64>()
-            } else {
-                format!("{plain}e{exponent}").parse()
-            };
+            let value: Result<f64, _> =
+                if exponent == 0 { plain.parse() } else { format!("{plain}e{exponent}").parse() };
             value.ok().filter(|_| is_numeral).map(|value| sign * value + 0.0)
         };
-        let last_mark = text
-            .rfind(['.', ','])
-            .map(|at| (&text[..at], char::from(text.as_bytes()[at]), &text[at + 1..]));
-        let number = |value, decimal_mark| Some(Self::Number(Number { value, decimal_mark }));
-        let Some((whole, mark, rest)) = last_mark else {
+        let number = |value, decimal_mark| Some(Self::Number { value, decimal_mark });
+        let Some(at) = text.rfind(['.', ',']) else {
             return number(parse(text).or_else(|| parse(&ungrouped(text)?))?, None);
         };
-        let other = if mark == '.' { ',' } else { '.' };
+        let (whole, rest) = (&text[..at], &text[at + 1..]);
+        let (mark, other) = if text[at..].starts_with('.') { ('.', ',') } else { (',', '.') };
         if whole.contains(mark) {
-            return number(
-                parse(&ungrouped(text).filter(|_| !text.contains(other))?)?,
-                Some(other),
-            );
+            let digits = ungrouped(text).filter(|_| !text.contains(other))?;
+            return number(parse(&digits)?, Some(other));
         }
         let is_plain = whole.bytes().all(|byte| byte.is_ascii_digit());
         let as_decimal = match (is_plain, mark) {

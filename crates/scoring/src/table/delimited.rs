@@ -56,7 +56,7 @@ pub(super) fn read(text: &str, rows: &mut Rows<'_>) -> Result<(), Fault> {
         for (cell, &role) in record.iter().zip(&roles) {
             match role {
                 Role::Id => id = cell,
-                Role::Input { index, in_percent } => rows.add_cell(index, in_percent, cell, at)?,
+                Role::Input(input) => rows.add_cell(input, cell, at)?,
                 Role::Ignored => {}
             }
         }
@@ -81,7 +81,7 @@ fn find_header(text: &str, formula: Formula) -> Result<(usize, u8), Problem> {
             let roles: Vec<_> =
                 records.current.iter().map(|name| Role::of(name, formula)).collect();
             if roles.contains(&Role::Id) {
-                if roles.iter().any(|role| matches!(role, Role::Input { .. })) {
+                if roles.iter().any(|role| matches!(role, Role::Input(_))) {
                     return Ok((start, separator));
                 }
                 problem = Problem::NoColumns(formula);
@@ -115,11 +115,8 @@ impl<'t> Records<'t> {
     fn new(text: &'t str, start: usize, separator: u8) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true);
-        Self {
-            reader: builder.from_reader(&text.as_bytes()[start..]),
-            start,
-            current: StringRecord::new(),
-        }
+        let reader = builder.from_reader(&text.as_bytes()[start..]);
+        Self { reader, start, current: StringRecord::new() }
     }
 
     /// Reads the next record, and gives its place in the text.

@@ -28,9 +28,8 @@ pub(super) fn read(text: &str, rows: &mut Rows<'_>) -> Result<(), Fault> {
     let mut json = serde_json::Deserializer::from_str(text);
     while json.end().is_err() {
         if let Err(error) = (&mut reader).deserialize(&mut json) {
-            return Err(reader
-                .fault
-                .unwrap_or_else(|| Problem::Json(error.to_string()).anywhere()));
+            let invalid_json = Problem::Json(error.to_string()).anywhere();
+            return Err(reader.fault.unwrap_or(invalid_json));
         }
     }
     if reader.roles.is_empty() || reader.rows.has_inputs() {
@@ -85,26 +84,13 @@ impl<'t> Reader<'t, '_, '_> {
                 object.id = if is_number { Some(json.into()) } else { string().map(|text| text.0) };
                 Ok(())
             }
-            Role::Input { index, .. } if object.given & (1 << index) != 0 => Err(repeated()),
-            Role::Input { index, in_percent } => {
-                object.given |= 1 << index;
-                if is_number {
-                    let number = json.parse::<f64>().unwrap_or(f64::NAN);
-                    let is_percentage =
-                        in_percent && formula.columns()[index].kind == crate::Kind::Growth;
-                    self.rows.set(
-                        index,
-                        Some(if is_percentage { number / 100.0 } else { number }),
-                        json,
-                        at,
-                    )
-                } else {
-                    self.rows.add_cell(
-                        index,
-                        in_percent,
-                        string().as_ref().map_or(json, |text| &text.0),
-                        at,
-                    )
+            Role::Input(input) if object.given & (1 << input.index) != 0 => Err(repeated()),
+            Role::Input(input) => {
+                object.given |= 1 << input.index;
+                match string() {
+                    Some(Text(text)) => self.rows.add_cell(input, &text, at),
+                    None if is_number => self.rows.add_number(input, json, at),
+                    None => self.rows.add_cell(input, json, at),
                 }
             }
             Role::Ignored => Ok(()),

@@ -29,7 +29,7 @@ use serde::Serialize;
 
 pub use error::{Problem, TableError};
 
-use crate::{Formula, Score, Weights, rank_order};
+use crate::{Formula, Score, Weights, rank::highest_first};
 use rows::Rows;
 
 /// The rows of a table, scored and in the order of their ranks.
@@ -64,10 +64,11 @@ impl<'w> Table<'w> {
         let text = text.trim_start_matches('\u{feff}');
         let mut rows = Rows::new(formula, weights);
         let read = if json::is_json(text) { json::read } else { delimited::read };
-        read(text, &mut rows).map_err(|fault| fault.locate(text))?;
-        let mut order: Vec<_> = rows.finish(text)?.into_iter().zip(0..).collect();
+        let scores = read(text, &mut rows).and_then(|()| rows.finish(text));
+        let scores = scores.map_err(|fault| fault.locate(text))?;
+        let mut order: Vec<_> = scores.into_iter().zip(0..).collect();
         // Looking up ids is the slow part, so it is done only among equal scores.
-        order.sort_unstable_by(|a, b| rank_order((a.0, &()), (b.0, &())));
+        order.sort_unstable_by(|a, b| highest_first(a.0, b.0));
         for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
             tied.sort_by_cached_key(|&(_, row)| rows.id(row));
         }
@@ -84,14 +85,11 @@ impl<'w> Table<'w> {
         self.order.is_empty()
     }
 
-    /// The row at `index` in the order of [`rank_order`], counting from 0.
+    /// The row at `index` in the order of [`rank`](crate::rank()), counting from 0.
     pub fn row(&self, index: usize) -> Option<Row<'_>> {
         let &(value, row) = self.order.get(index)?;
-        Some(Row {
-            id: self.rows.id(row),
-            rank: value.map(|_| index + 1),
-            score: self.rows.score(row),
-        })
+        let rank = value.map(|_| index + 1);
+        Some(Row { id: self.rows.id(row), rank, score: self.rows.score(row) })
     }
 
     /// The id of each row, in the same order.

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::cell::{Cell, Number};
-use super::error::{Fault, Problem, TableError, line_of, shown};
+use super::cell::Cell;
+use super::error::{Fault, Problem, line_of, shown};
 use crate::{Column, Formula, Kind, Mark, Part, Score, Weights};
 
 const MAX_COLUMNS: usize = 16;
@@ -13,8 +13,16 @@ const MAX_IGNORED: usize = 100;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Id,
-    Input { index: usize, in_percent: bool },
+    Input(Input),
     Ignored,
+}
+
+/// A column of the table that holds one of the formula's inputs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Input {
+    /// Its position in [`Formula::columns`].
+    pub index: usize,
+    in_percent: bool,
 }
 
 impl Role {
@@ -25,7 +33,7 @@ impl Role {
         }
         let is = |known| letters(name).eq(letters(known));
         match formula.columns().iter().position(|column| is(column.name)) {
-            Some(index) => Self::Input { index, in_percent: name.contains('%') },
+            Some(index) => Self::Input(Input { index, in_percent: name.contains('%') }),
             None if is("id") => Self::Id,
             None => Self::Ignored,
         }
@@ -35,7 +43,7 @@ impl Role {
     pub(super) fn name(self, formula: Formula) -> Option<&'static str> {
         match self {
             Self::Id => Some("id"),
-            Self::Input { index, .. } => Some(formula.columns()[index].name),
+            Self::Input(input) => Some(formula.columns()[input.index].name),
             Self::Ignored => None,
         }
     }
@@ -95,7 +103,7 @@ impl<'w> Rows<'w> {
     pub(super) fn add_column(&mut self, name: &str) -> Role {
         let role = Role::of(name, self.formula);
         match role {
-            Role::Input { index, .. } => self.present[index] = true,
+            Role::Input(input) => self.present[input.index] = true,
             Role::Ignored if self.ignored.len() < MAX_IGNORED && !name.trim().is_empty() => {
                 self.ignored.push(shown(name));
             }
@@ -114,50 +122,40 @@ impl<'w> Rows<'w> {
     }
 
     /// Reads a cell of the current row, which is at byte `at`.
-    pub(super) fn add_cell(
-        &mut self,
-        index: usize,
-        in_percent: bool,
-        text: &str,
-        at: usize,
-    ) -> Result<(), Fault> {
-        let column = &self.formula.columns()[index];
+    pub(super) fn add_cell(&mut self, input: Input, text: &str, at: usize) -> Result<(), Fault> {
         let value = match text.parse::<u32>() {
             _ if text.is_empty() => None,
-            Ok(whole) if !in_percent => Some(whole.into()),
-            _ => self.interpret(column, in_percent, text, at)?,
+            Ok(whole) if !input.in_percent => Some(whole.into()),
+            _ => self.interpret(input, text, at)?,
         };
-        self.set(index, value, text, at)
+        self.set(input.index, value, text, at)
     }
 
-    /// Sets an input of the current row, whose cell reads `text`.
-    pub(super) fn set(
-        &mut self,
-        index: usize,
-        value: Option<f64>,
-        text: &str,
-        at: usize,
-    ) -> Result<(), Fault> {
+    /// Like [`Self::add_cell`] for a JSON number, whose notation is never ambiguous.
+    pub(super) fn add_number(&mut self, input: Input, json: &str, at: usize) -> Result<(), Fault> {
+        let mut number = json.parse().unwrap_or(f64::NAN);
+        if input.in_percent && self.formula.columns()[input.index].kind == Kind::Growth {
+            number /= 100.0;
+        }
+        self.set(input.index, Some(number), json, at)
+    }
+
+    fn set(&mut self, index: usize, read: Option<f64>, text: &str, at: usize) -> Result<(), Fault> {
         let column = &self.formula.columns()[index];
-        let checked = value.map(|value| column.check(value)).transpose();
+        let checked = read.map(|value| column.check(value)).transpose();
         self.current[index] = checked.map_err(|_| not_allowed(column, text, at))?;
         Ok(())
     }
 
-    fn interpret(
-        &mut self,
-        column: &Column,
-        in_percent: bool,
-        text: &str,
-        at: usize,
-    ) -> Result<Option<f64>, Fault> {
+    fn interpret(&mut self, input: Input, text: &str, at: usize) -> Result<Option<f64>, Fault> {
+        let column = &self.formula.columns()[input.index];
         let slot = |mark| usize::from(mark == ',');
         let ambiguous = || Problem::Ambiguous(shown(text)).in_column(column.name, at);
-        let cell = Cell::read(text, column.kind, in_percent);
+        let cell = Cell::read(text, column.kind, input.in_percent);
         Ok(match cell.ok_or_else(|| not_allowed(column, text, at))? {
             Cell::Missing | Cell::Mark(Mark::Unknown) => None,
             Cell::Mark(mark) => Some(self.weights.benchmark.points(Part::Mark(mark))),
-            Cell::Number(Number { value, decimal_mark }) => {
+            Cell::Number { value, decimal_mark } => {
                 if let Some(mark) = decimal_mark {
                     self.marks_decimals[slot(mark)] = true;
                 }
@@ -202,12 +200,12 @@ impl<'w> Rows<'w> {
     }
 
     /// Makes the checks that need every row, and gives the score of each.
-    pub(super) fn finish(&mut self, text: &str) -> Result<Vec<Option<f64>>, TableError> {
+    pub(super) fn finish(&mut self, text: &str) -> Result<Vec<Option<f64>>, Fault> {
         let mut marks = self.marks_decimals.into_iter().zip(&mut self.marks_thousands);
         let contradicted =
             marks.find_map(|(decimals, thousands)| thousands.take().filter(|_| decimals));
         match contradicted.or_else(|| self.repeated_id(text)).or_else(|| self.totals_row()) {
-            Some(fault) => Err(fault.locate(text)),
+            Some(fault) => Err(fault),
             None => Ok(std::mem::take(&mut self.scores)),
         }
     }
@@ -217,10 +215,8 @@ impl<'w> Rows<'w> {
         let (first, again) =
             (0..self.scores.len()).find_map(|row| Some((seen.insert(self.id(row), row)?, row)))?;
         let first_line = line_of(text, self.ends[first + 1].at);
-        Some(
-            Problem::RepeatedId { id: shown(self.id(again)), first_line }
-                .at(self.ends[again + 1].at),
-        )
+        let problem = Problem::RepeatedId { id: shown(self.id(again)), first_line };
+        Some(problem.at(self.ends[again + 1].at))
     }
 
     fn totals_row(&self) -> Option<Fault> {
@@ -233,10 +229,8 @@ impl<'w> Rows<'w> {
         for inputs in (0..last).map(|row| self.inputs(row)) {
             sums.iter_mut().zip(inputs).for_each(|(sum, input)| *sum += input.unwrap_or(0.0));
         }
-        let adds_up = sums
-            .into_iter()
-            .zip(self.inputs(last))
-            .any(|(sum, input)| sum > 0.0 && input == Some(sum));
+        let mut columns = sums.into_iter().zip(self.inputs(last));
+        let adds_up = columns.any(|(sum, input)| sum > 0.0 && input == Some(sum));
         adds_up.then(|| Problem::Totals(shown(self.id(last))).at(self.ends[last + 1].at))
     }
 

@@ -32,7 +32,7 @@ fn wordings() -> Vec<(&'static str, &'static str)> {
 fn each_rule_matches_its_own_examples() {
     assert!(RULES.is_sorted_by(|a, b| a.severity >= b.severity));
     for rule in RULES {
-        assert_eq!(Rule::by_id(rule.id), Some(rule), "ids are unique");
+        assert_eq!(RULES.iter().find(|first| first.id == rule.id), Some(rule), "ids are unique");
         assert!(!rule.examples.is_empty());
         for example in rule.examples {
             assert!(ids(example).contains(&rule.id), "{example:?} gives {:?}", ids(example));
