@@ -11,7 +11,7 @@ use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-/// Up to here, an integer is exact as a double.
+/// A double holds every integer up to this one exactly.
 const EXACT: u64 = 1 << 53;
 
 /// The canonical text of a parsed value, in which `1` and `1.0` are the same number.
@@ -37,7 +37,7 @@ struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 struct Append<'a>(&'a mut Vec<u8>);
 
 impl Append<'_> {
-    /// Writes what `serde_json` spells as the RFC does.
+    /// Writes a value that `serde_json` already formats as RFC 8785 requires.
     fn plain<E: Error>(self, value: impl Serialize) -> Result<(), E> {
         serde_json::to_writer(self.0, &value).map_err(E::custom)
     }

@@ -258,7 +258,7 @@ impl ServerId {
             format!("/{}", if is_path_token(pair[0], pair[1]) { mask } else { pair[1] })
         };
         let path: String = segments.windows(2).map(shown).collect();
-        // With no value, an odd name may be a token that ends in `=`.
+        // In `?abc123=`, the name may be a base64 token with padding, so keep only plain ones.
         Self::of_url(url, &path, |name, value| {
             value.contains(|c| c != '=') && !looks_like_a_token(name)
                 || value.is_empty() && name.split('.').all(is_plain)

@@ -1,4 +1,4 @@
-//! Reading strangers' JSON, so that one odd value costs only itself.
+//! Reading untrusted JSON, so that one bad value does not fail the whole document.
 //!
 //! JavaScript writes and reads JSON that `serde_json` refuses: half of a surrogate pair, as when an
 //! emoji is cut in two, a number such as `1e999`, and any depth of nesting.
@@ -14,7 +14,7 @@ use serde_json::error::Category;
 
 /// Below `serde_json`'s limit of 128.
 const MAX_DEPTH: usize = 120;
-/// Longer than any number that a double can tell from its neighbours.
+/// A longer number has more digits than can affect a double, and becomes null.
 const MAX_LITERAL_BYTES: usize = 1024;
 
 /// Reads JSON, [sanitizing](Sanitizer) it if it cannot be read as it is.

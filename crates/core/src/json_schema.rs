@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-/// How many references and branches one question may follow. References can loop.
+/// How many references and branches one call may follow, since references can loop.
 const MAX_STEPS: usize = 256;
 
 /// A place in a schema, with local references followed.

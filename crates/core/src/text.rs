@@ -1,4 +1,4 @@
-//! Wording messages, and showing strangers' text without letting it act.
+//! Wording messages, and making untrusted text safe to show in a terminal or spreadsheet.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};

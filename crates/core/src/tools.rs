@@ -63,7 +63,7 @@ impl Tool {
     pub fn read(item: &Item) -> Self {
         // Through `Value`, so that a repeated key keeps its last value as it does in clients.
         let mut members: Map<String, Value> = (serde_json::from_str(item.json()).ok())
-            .or_else(|| salvage(item.json()))
+            .or_else(|| read_leniently(item.json()))
             .unwrap_or_default();
         let mut take = |key| members.remove(key).unwrap_or_default();
         Self {
@@ -182,7 +182,7 @@ fn canonical(value: &Value) -> Option<Canonical> {
 
 /// Reads an object that clients accept and `Value` does not, so that changes to it still show.
 /// A member with a number out of range, or nested too deeply, is kept as its text.
-fn salvage(json: &str) -> Option<Map<String, Value>> {
+fn read_leniently(json: &str) -> Option<Map<String, Value>> {
     let json = without_lone_surrogates(json);
     let members: BTreeMap<String, &RawValue> = serde_json::from_str(&json).ok()?;
     let read = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or(raw.get().into());

@@ -7,7 +7,7 @@ pub(crate) fn around(text: &str, at: usize, room: usize) -> String {
     let start = text.floor_char_boundary(at.saturating_sub(room / 3).min(latest_start));
     let end = text.floor_char_boundary(start + room);
     let mut words: Vec<_> = text[start..end].split_ascii_whitespace().collect();
-    // A word that was cut goes, unless it is long enough to be what the quote is about.
+    // Drop a word that was cut in two, unless it is long enough to be the match itself.
     let is_stub = |word: &&str| word.len() < room / 6;
     if end < text.len() {
         words.pop_if(|word| is_stub(&&**word));

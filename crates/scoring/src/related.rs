@@ -24,17 +24,17 @@ use foldhash::{HashMap, HashSet};
 use crate::named::named;
 use crate::words::each_word;
 
-/// How many other servers are looked at for each one. Its rarest terms are followed first, so
-/// this drops only the weakest leads, and the work per server does not grow with the catalogue.
-const LEADS: usize = 400;
-/// A term is common when more than this share of the servers have it, and more than `FEW` do.
+/// How many index entries are read for one server, so that the work does not grow with the
+/// catalogue. Its rarest terms are read first, so only the weakest candidates are dropped.
+const MAX_POSTINGS: usize = 400;
+/// A term is common when more than this share of the servers, and more than `MIN_COMMON`, have it.
 const COMMON_SHARE: f32 = 0.05;
-const FEW: f32 = 20.0;
+const MIN_COMMON: f32 = 20.0;
 /// The least cosine similarity that counts as related.
-const LEAST_SIMILARITY: f32 = 0.08;
+const MIN_SIMILARITY: f32 = 0.08;
 
 /// Words that say nothing of a subject. A tool whose name has no other carries no weight.
-const EMPTY_WORDS: &str = "a about access add agent ai all allow an and any api are as assistant at \
+const STOP_WORDS: &str = "a about access add agent ai all allow an and any api are as assistant at \
     based be by call can capability check claude client config context create data delete describe \
     detail directly echo enable enhance execute fetch find for from get has health healthcheck hello \
     help id in info information integrate integration interact into io is it item its like list llm \
@@ -84,7 +84,7 @@ pub struct Index {
 impl Index {
     /// Indexes the servers. Sort them by id first, so that ties fall the same way every time.
     pub fn new(servers: &[Server<'_>]) -> Self {
-        let empty: HashSet<_> = EMPTY_WORDS.split_ascii_whitespace().collect();
+        let stop_words: HashSet<_> = STOP_WORDS.split_ascii_whitespace().collect();
         let (mut tools, mut words) = (Collector::default(), Collector::default());
         let mut name = String::new();
         for server in servers {
@@ -93,7 +93,7 @@ impl Index {
                 let mut has_subject = false;
                 name.clear();
                 each_word(tool, |word| {
-                    has_subject = has_subject || !empty.contains(word);
+                    has_subject = has_subject || !stop_words.contains(word);
                     name.push_str(word);
                 });
                 if has_subject {
@@ -103,7 +103,7 @@ impl Index {
             words.next_server();
             for text in [server.name, server.description] {
                 each_word(text, |word| {
-                    if word.len() > 1 && !empty.contains(word) {
+                    if word.len() > 1 && !stop_words.contains(word) {
                         words.add(word);
                     }
                 });
@@ -153,7 +153,7 @@ impl Collector {
         let Terms { mut of_server, servers_with, .. } = self.terms;
         let population = of_server.iter().filter(|terms| !terms.is_empty()).count() as f32;
         let holders = |term: &u32| servers_with[*term as usize].len();
-        let common = (COMMON_SHARE * population).max(FEW);
+        let common = (COMMON_SHARE * population).max(MIN_COMMON);
         let weight = |holders: &Vec<u32>| (1.0 + population / holders.len() as f32).ln().powi(2);
         let weights: Vec<_> = servers_with.iter().map(weight).collect();
         let mut lengths = Vec::with_capacity(of_server.len());
@@ -181,17 +181,17 @@ struct Terms {
 
 impl Terms {
     fn nearest(&self, server: usize, limit: usize) -> Option<Vec<usize>> {
-        let leads = self.of_server.get(server)?.iter().flat_map(|&term| {
+        let postings = self.of_server.get(server)?.iter().flat_map(|&term| {
             let weight = self.weights[term as usize];
             self.servers_with[term as usize].iter().map(move |&other| (other as usize, weight))
         });
         let mut shared = HashMap::<usize, f32>::default();
-        for (other, weight) in leads.filter(|&(other, _)| other != server).take(LEADS) {
+        for (other, weight) in postings.filter(|&(other, _)| other != server).take(MAX_POSTINGS) {
             *shared.entry(other).or_default() += weight;
         }
         let cosine = |(other, sum)| (sum / (self.lengths[server] * self.lengths[other]), other);
         let mut close: Vec<(f32, usize)> = shared.into_iter().map(cosine).collect();
-        close.retain(|&(similarity, _)| similarity >= LEAST_SIMILARITY);
+        close.retain(|&(similarity, _)| similarity >= MIN_SIMILARITY);
         close.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         Some(close.into_iter().take(limit).map(|(_, other)| other).collect())
     }

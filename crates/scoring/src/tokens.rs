@@ -25,9 +25,9 @@ pub const ESTIMATE_PER_TOOL: u64 = 90;
 
 /// A run with no ASCII word in it is counted this many bytes at a time, which bounds the
 /// tokenizer's work and can add a token at each cut.
-const LONGEST_RUN: usize = 4096;
-const LONGEST_REMEMBERED: usize = 64;
-const MOST_REMEMBERED: usize = 200_000;
+const MAX_RUN_BYTES: usize = 4096;
+const MAX_CACHED_BYTES: usize = 64;
+const MAX_CACHE_ENTRIES: usize = 200_000;
 
 /// Loads the vocabulary, which the first count would otherwise wait for. It blocks, so call it on
 /// another thread while there is something else to do.
@@ -51,8 +51,8 @@ pub fn count(text: &str) -> u32 {
                 return tokens;
             }
             let tokens = vocabulary().count_ordinary(run) as u32;
-            if run.len() <= LONGEST_REMEMBERED {
-                if counted.len() == MOST_REMEMBERED {
+            if run.len() <= MAX_CACHED_BYTES {
+                if counted.len() == MAX_CACHE_ENTRIES {
                     counted.clear();
                 }
                 counted.insert(run.into(), tokens);
@@ -71,8 +71,8 @@ fn runs(mut text: &str) -> impl Iterator<Item = &str> {
         pair[0].is_ascii_alphanumeric() && !continues
     };
     std::iter::from_fn(move || {
-        let word_end = text.as_bytes().windows(2).take(LONGEST_RUN).position(ends_word);
-        let end = word_end.map_or_else(|| text.floor_char_boundary(LONGEST_RUN), |at| at + 1);
+        let word_end = text.as_bytes().windows(2).take(MAX_RUN_BYTES).position(ends_word);
+        let end = word_end.map_or_else(|| text.floor_char_boundary(MAX_RUN_BYTES), |at| at + 1);
         let (run, rest) = text.split_at(end);
         text = rest;
         (!run.is_empty()).then_some(run)

@@ -1,4 +1,4 @@
-//! Where each client keeps its entries, and how to tell whose file it is.
+//! Where each client keeps its entries, and how to tell which client a file is for.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -37,7 +37,7 @@ closed_list! {
     }
 }
 
-/// The path of members that leads to the entries.
+/// The keys that lead to the entries, and the client that uses them.
 const CONTAINERS: [(&[&str], Dialect); 10] = [
     (&["mcpServers"], Dialect::Common),
     (&["mcp_servers"], Dialect::Codex),
@@ -51,9 +51,9 @@ const CONTAINERS: [(&[&str], Dialect); 10] = [
     (&["amp.mcpServers"], Dialect::Common),
 ];
 
-/// Among the clients that share `mcpServers`: part of the file's path, then members that only that
-/// client's files or entries have.
-const MARKS: [(Dialect, &str, &[&str]); 6] = [
+/// Tells apart the clients that share `mcpServers`. Each row has a part of the client's usual file
+/// path, and keys that only that client uses.
+const CLUES: [(Dialect, &str, &[&str]); 6] = [
     (Dialect::Gemini, ".gemini", &["httpUrl", "trust", "includeTools", "contextFileName"]),
     (Dialect::Cline, "cline_mcp", &["autoApprove", "transportType"]),
     (Dialect::Windsurf, "windsurf", &["serverUrl"]),
@@ -108,10 +108,10 @@ fn is_entry(node: &Node) -> bool {
 }
 
 fn entries_of<'a>(container: &'a Node, excluded: &Node) -> Vec<Found<'a>> {
-    // JSON has no comments of its own, so people make members of them.
-    let is_remark = |name: &str, node: &Node| name.starts_with(['$', '_', '/']) && !is_entry(node);
+    // JSON has no comments, so people write them as keys such as `_comment`.
+    let is_comment = |name: &str, node: &Node| name.starts_with(['$', '_', '/']) && !is_entry(node);
     let named = (container.members().iter())
-        .filter(|(name, node)| !is_remark(name, node))
+        .filter(|(name, node)| !is_comment(name, node))
         .map(|(name, node)| (name.clone(), node));
     let listed = container.items().iter().enumerate().map(|(index, node)| {
         let name = node.get("name").text().or(node.get("uses").text());
@@ -143,8 +143,8 @@ fn refine(dialect: Dialect, root: &Node, found: &[Found], path: Option<&Path>) -
         |entry: &Found| matches!(entry.node.get("type").text(), Some("local" | "remote"));
     match dialect {
         Dialect::VsCode if found.iter().any(is_opencode) => Dialect::Opencode,
-        Dialect::Common => (MARKS.iter().find(|(_, part, _)| path.contains(part)))
-            .or_else(|| MARKS.iter().find(|(_, _, members)| members.iter().any(has)))
+        Dialect::Common => (CLUES.iter().find(|(_, part, _)| path.contains(part)))
+            .or_else(|| CLUES.iter().find(|(_, _, members)| members.iter().any(has)))
             .map_or(dialect, |(owner, ..)| *owner),
         _ => dialect,
     }

@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         if let Some((member, args)) = self.member(&["args"]) {
             words.extend(list(member, args)?);
         }
-        // The bridge fills in `${NAME}` itself, from the variables that the entry gives it.
+        // `mcp-remote` fills in `${NAME}` itself, from the entry's `env`.
         if words.iter().any(|word| word.contains("mcp-remote")) {
             self.text.own = env.clone();
         }
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
         let number: f64 = node.text()?.parse().ok()?;
         let in_seconds = match (member, self.dialect) {
             ("timeout", Some(Dialect::Gemini | Dialect::Opencode)) => false,
-            // Clients differ, but nobody means twenty minutes or one second.
+            // Clients differ on the unit, so guess: 1000 or more is taken as milliseconds.
             ("timeout", dialect) => dialect == Some(Dialect::Cline) || number < 1000.0,
             _ => member.ends_with("_sec"),
         };

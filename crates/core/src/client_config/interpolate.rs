@@ -64,7 +64,7 @@ impl<'a> Interpolator<'a> {
             _ => {
                 let bare = text.strip_prefix('$')?;
                 let name = bare.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-                // Gemini's plainest files look like anyone's, but no one means `$A_B` literally.
+                // A Gemini file may go unrecognised, so a whole value like `$API_KEY` counts too.
                 let is_plain = starts_value && name == bare && name.contains('_');
                 let counts = self.dialect == Some(Dialect::Gemini)
                     || (self.dialect == Some(Dialect::Common) && is_plain);

@@ -27,7 +27,7 @@ pub enum ConfigError {
     },
 }
 
-/// Comments and trailing commas are ordinary. The rest would stop the client too.
+/// Clients accept comments and trailing commas, and reject the other extensions of JSON.
 const JSON: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,

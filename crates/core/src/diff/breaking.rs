@@ -67,7 +67,7 @@ pub(super) fn between(old: &Value, new: &Value) -> Vec<Break> {
 #[derive(Default)]
 struct Walk {
     breaks: Vec<Break>,
-    /// References can loop, or name one definition a great many times.
+    /// The pairs already compared. A `$ref` can loop, or name one definition many times.
     seen: HashSet<(*const Value, *const Value)>,
 }
 
@@ -148,8 +148,8 @@ impl Walk {
     }
 }
 
-/// Pairs each old alternative with the only new one of its type. Where several could take its
-/// calls, nothing is claimed.
+/// Pairs each old `anyOf` or `oneOf` branch with the new branch of the same type. If several have
+/// that type, the branch is left out, so no break is reported for it.
 fn counterparts<'a, 'b>(old: Schema<'a>, new: Schema<'b>) -> Vec<(Schema<'a>, Schema<'b>)> {
     let (before, after) = (old.alternatives(), new.alternatives());
     if let ([old], [new]) = (&before[..], &after[..]) {

@@ -131,7 +131,7 @@ impl ToolDiff {
         if !diff.schema.is_empty() {
             diff.breaks = breaking::between(&old.input_schema, &new.input_schema);
         }
-        // Hint by hint, even when there were none before.
+        // Absent annotations count as an empty object, so that each hint is its own change.
         let none = Value::Object(serde_json::Map::new());
         let [before, after] = [old, new].map(|tool| present(&tool.annotations).unwrap_or(&none));
         compare("annotations", before, after, &mut diff.annotations);

@@ -99,24 +99,24 @@ fn compare_lists(
     if old_forms == new_forms {
         return;
     }
-    let gone = unmatched(&old_forms, &new_forms);
-    let come = unmatched(&new_forms, &old_forms);
-    if gone.is_empty() && come.is_empty() {
+    let removed = unmatched(&old_forms, &new_forms);
+    let added = unmatched(&new_forms, &old_forms);
+    if removed.is_empty() && added.is_empty() {
         changes.push(PathChange { path: path.to_owned(), edit: Edit::Reordered });
     } else if old.iter().chain(new).any(Value::is_object) {
-        for turn in 0..gone.len().max(come.len()) {
-            let (from, to) = (gone.get(turn), come.get(turn));
+        for turn in 0..removed.len().max(added.len()) {
+            let (from, to) = (removed.get(turn), added.get(turn));
             let place = format!("{path}[{}]", to.or(from).unwrap_or(&turn));
             compare(&place, from.map(|&at| &old[at]), to.map(|&at| &new[at]), budget, changes);
         }
     } else {
         let place = format!("{path}[]");
-        gone.iter().for_each(|&at| compare(&place, Some(&old[at]), None, budget, changes));
-        come.iter().for_each(|&at| compare(&place, None, Some(&new[at]), budget, changes));
+        removed.iter().for_each(|&at| compare(&place, Some(&old[at]), None, budget, changes));
+        added.iter().for_each(|&at| compare(&place, None, Some(&new[at]), budget, changes));
     }
 }
 
-/// The positions in `these` that are left when each of `those` has cancelled one equal member.
+/// The positions in `these` with no equal in `those`. Each of `those` matches at most once.
 fn unmatched(these: &[String], those: &[String]) -> Vec<usize> {
     let mut spare = std::collections::HashMap::<&str, usize>::new();
     for form in those {

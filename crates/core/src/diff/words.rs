@@ -5,8 +5,8 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::text::is_hidden;
 
-/// The work allowed for comparing two texts, in steps for each piece of them. A text of a hundred
-/// words can have every second word changed within that.
+/// The search steps allowed for each word, space or mark of two texts. This is enough for a text
+/// of a hundred words in which every second word changed.
 const STEPS_PER_PIECE: usize = 64;
 /// The most steps for all the texts of one comparison, on top of reading them once.
 pub(super) const MAX_STEPS: usize = 8_000_000;

@@ -91,7 +91,7 @@ impl ToolPair {
     /// Whether the tool is on both sides, and this member of it differs.
     fn differs_in(&self, member: impl Fn(&Tool) -> &Value) -> bool {
         let (Some(old), Some(new)) = (&self.old, &self.new) else { return false };
-        // The canonical form has the last word, as `1` and `1.0` are one number.
+        // `Value` tells `1` from `1.0`, so confirm a difference in the canonical form.
         member(old) != member(new) && canonical_text(member(old)) != canonical_text(member(new))
     }
 }
@@ -99,7 +99,7 @@ impl ToolPair {
 /// Matches tools by name, and returns those that were added, removed or changed in any member of
 /// [`Tool`], sorted by name. Where a name repeats, equal definitions are matched first.
 pub fn differing_tools(old: &ToolSet, new: &ToolSet) -> Vec<ToolPair> {
-    // Most tools keep their very text from one version to the next, and need no parsing.
+    // Most tools have identical JSON in both versions, and need no parsing.
     let mut unmatched: HashMap<&str, Vec<_>> = HashMap::with_capacity(old.len());
     for item in old.items() {
         unmatched.entry(item.json()).or_default().push(item);
@@ -119,11 +119,11 @@ pub fn differing_tools(old: &ToolSet, new: &ToolSet) -> Vec<ToolPair> {
             add(0, Tool::read(item));
         }
     }
-    let pairs = by_name.into_values().flat_map(|[old, new]| pair_namesakes(old, new));
+    let pairs = by_name.into_values().flat_map(|[old, new]| pair_same_name(old, new));
     pairs.filter(|pair| pair.old != pair.new).collect()
 }
 
-fn pair_namesakes(mut old: Vec<Tool>, mut new: Vec<Tool>) -> Vec<ToolPair> {
+fn pair_same_name(mut old: Vec<Tool>, mut new: Vec<Tool>) -> Vec<ToolPair> {
     let mut pairs = Vec::new();
     if old.len() > 1 || new.len() > 1 {
         let mut by_definition: BTreeMap<String, [Vec<Tool>; 2]> = BTreeMap::new();

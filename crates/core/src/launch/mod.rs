@@ -1,4 +1,4 @@
-//! Sees through launchers such as `npx` and `docker run` to what a command line really starts.
+//! Finds the package, image or URL that a command such as `npx` or `docker run` starts.
 
 mod container;
 mod debug;
@@ -138,6 +138,7 @@ pub(crate) fn program_name(program: &str) -> String {
 }
 
 /// Whether a word is a program that fetches and starts packages or images.
+#[cfg(any(feature = "client-config", feature = "readme"))]
 pub(crate) fn is_launcher(word: &str) -> bool {
     const LAUNCHERS: &str = "npx npm bunx bun pnpx pnpm yarn deno uvx uv pipx docker podman";
     flags::among(LAUNCHERS)(&program_name(word))

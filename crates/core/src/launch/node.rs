@@ -7,7 +7,7 @@ use crate::{PackageId, Registry};
 const VALUE_FLAGS: &str = "-p --package -c --call --registry --cache --prefix --userconfig -w \
     --workspace --loglevel --node-options --shell --script-shell --reporter --allow-build --config";
 
-/// Given a file, these run that file, so it is the server and they are not.
+/// Packages that run a script. In `npx tsx server.ts`, the server is the script, not `tsx`.
 const INTERPRETERS: &str = "tsx ts-node vite-node esno jiti node bun deno nodemon dotenv-cli \
     @dotenvx/dotenvx env-cmd cross-env";
 
@@ -77,7 +77,7 @@ pub(crate) fn package(spec: &str) -> Option<PackageLaunch> {
     Some(PackageLaunch::new(PackageId::new(Registry::Npm, name).ok()?, version))
 }
 
-/// The bridge only relays to its URL, and would open a browser to sign in.
+/// Reads `mcp-remote URL` as that URL. The program only relays, and may open a browser to sign in.
 fn remote(args: &[String]) -> Option<Launch> {
     let takes_value = among(
         "--header --transport --host --resource --auth-timeout --ignore-tool \

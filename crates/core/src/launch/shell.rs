@@ -2,7 +2,7 @@
 
 use super::flags::{Flags, among};
 
-/// The command inside a wrapper, unless the shell has work of its own to do.
+/// The command inside a wrapper, unless it uses shell features such as pipes or redirection.
 pub(super) fn unwrap(wrapper: &str, args: &[String]) -> Option<Vec<String>> {
     match wrapper {
         "cmd" => windows_line(args, &["/c", "/k"]),
@@ -27,7 +27,7 @@ fn windows_line(args: &[String], switches: &[&str]) -> Option<Vec<String>> {
         [line] => split_line(line)?,
         words => words.to_vec(),
     };
-    // An `&` inside a URL's query is the user's intent, whatever the shell would make of it.
+    // An `&` inside a URL is taken as part of its query, not as an operator.
     let is_operator = |word: &String| !word.contains("://") && word.contains(['&', '|', ';']);
     let redirects = |word: &String| word.trim_start_matches('2').starts_with('>') || word == "<";
     (!words.iter().any(|word| is_operator(word) || redirects(word))).then_some(words)

@@ -71,8 +71,8 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// How many of a listing's packages count, and how many of its remotes. One listing must not
-    /// fill a night.
+    /// The most packages, and the most remotes, that are used from one listing, so that it cannot
+    /// take up a whole night's probing.
     pub const MAX_TARGETS: usize = 100;
     /// The longest address of a remote, or of another form, that counts.
     pub const MAX_ADDRESS_BYTES: usize = 8 << 10;

@@ -1,7 +1,6 @@
 //! Pure readers of what packages say about themselves: registry metadata and READMEs.
 //!
-//! Publishers write these documents, so a member of an unexpected type is left out and does not
-//! cost the rest.
+//! Publishers write these documents, so a member of an unexpected type is ignored, not an error.
 
 pub mod npm;
 pub mod pypi;

@@ -1,4 +1,4 @@
-//! What sources say beside numbers. All of its text is strangers'.
+//! What sources report besides numbers. All of the text is untrusted.
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};

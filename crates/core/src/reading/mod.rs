@@ -4,7 +4,7 @@ mod facts;
 mod signal;
 mod source;
 
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -17,17 +17,14 @@ pub use signal::Signal;
 pub use source::{Source, SourceInfo};
 
 /// What a reading is about: `npm:NAME`, `pypi:NAME`, `repo:HOST/OWNER/NAME` or `product:ID`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
     /// A package, which has downloads and config counts.
-    #[strum(transparent)]
     Package(PackageId),
     /// A repository, which has stars and the like, and dependents if it is a library.
-    #[strum(to_string = "repo:{0}")]
     Repository(RepositoryId),
     /// A [`Product`](crate::Product), by its id. It has every other signal, already summed over
     /// its identifiers.
-    #[strum(to_string = "product:{0}")]
     Product(String),
 }
 
@@ -40,6 +37,16 @@ impl From<&PackageId> for Subject {
 impl From<&RepositoryId> for Subject {
     fn from(repository: &RepositoryId) -> Self {
         Self::Repository(repository.clone())
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Package(package) => package.fmt(f),
+            Self::Repository(repository) => write!(f, "repo:{repository}"),
+            Self::Product(id) => write!(f, "product:{id}"),
+        }
     }
 }
 

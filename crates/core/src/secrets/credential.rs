@@ -3,19 +3,19 @@
 /// Words that mark a credential when they stand alone in a name.
 const CREDENTIAL_WORDS: &str = "auth authorization bearer cookie cookies cred creds jwt login \
     mnemonic pat pin psk pw salt session sig signature webhook";
-/// Those that do so at the end of a longer word too, as in `PGPASSWORD`, or across two words.
+/// Suffixes that mark a credential, as in `PGPASSWORD`. One may span two words: `SEED_PHRASE`.
 const CREDENTIAL_ENDINGS: &str = "accesstokens apitokens authtokens credential credentials key keys \
     pass passcode passphrase passwd password passwords pwd secret secrets seedphrase token";
-/// Words, or pairs of them, that only end like one.
+/// Exceptions to [`CREDENTIAL_ENDINGS`], such as `bypass` and `SORT_KEY`.
 const HARMLESS_ENDINGS: &str = "bypass cachekey compass foreignkey groupkey hotkey hotkeys issuekey \
     monkey orderkey partitionkey primarykey projectkey projectkeys sortkey spacekey spacekeys";
 /// First words that make a name a setting about a credential, as in `USE_AUTH`.
 const SETTING_VERBS: &str = "disable enable max min no require skip use";
-/// Last words that do so, as in `AUTH_MODE`.
+/// Last words that make a name a setting about a credential, as in `AUTH_MODE`.
 const SETTING_WORDS: &str = "algorithm budget count dir disabled enabled encoding expiry field \
     format length lifetime limit max method min mode ms name port prefix provider required scheme \
     scope scopes seconds size strategy timeout ttl type";
-/// Words that say what the next part of a path is.
+/// Path segments that mark the next segment as a token, as in `/key/abc123`.
 const PATH_LABELS: &str = "s k key apikey api-key api_key secret token";
 /// How well-known services begin their keys.
 const KEY_PREFIXES: &str = "sk- sk_ pk_ rk_ ghp_ gho_ ghu_ ghs_ github_pat_ glpat- xoxb- xoxp- \
@@ -42,19 +42,19 @@ pub(super) fn names_a_credential(name: &str) -> bool {
     let words = words_of(name);
     let ends =
         |text: &str, list: &str| list.split_ascii_whitespace().any(|end| text.ends_with(end));
-    let is_telling = |at: usize| {
+    let is_credential = |at: usize| {
         let (word, pair) = (&words[at], words[at.saturating_sub(1)..=at].concat());
         is_among(word, CREDENTIAL_WORDS)
             || ends(&pair, CREDENTIAL_ENDINGS) && !ends(&pair, HARMLESS_ENDINGS)
     };
-    (0..words.len()).any(is_telling) && !names_a_setting(name)
+    (0..words.len()).any(is_credential) && !names_a_setting(name)
 }
 
 /// Whether a name says that its value only describes a credential.
 pub(super) fn names_a_setting(name: &str) -> bool {
     let words = words_of(name);
     let has = |word: Option<&String>, list| word.is_some_and(|word| is_among(word, list));
-    // The address of a sign-in page is public, and that of a webhook is its key.
+    // `AUTH_URL` is a public address. `WEBHOOK_URL` is a secret, so it is not listed.
     let is_an_address = has(words.last(), "url uri endpoint")
         && has(words.iter().nth_back(1), "auth authorization login token");
     words.len() == 2 && has(words.first(), SETTING_VERBS)
@@ -63,7 +63,7 @@ pub(super) fn names_a_setting(name: &str) -> bool {
 }
 
 fn words_of(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(humps);
+    let words = name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(split_camel);
     words.map(str::to_ascii_lowercase).collect()
 }
 
@@ -92,10 +92,10 @@ pub(super) fn is_identifier(text: &str) -> bool {
     text.split(['-', '_', '.', '/']).all(|part| {
         let (start, rest) = part.split_once(|c: char| c.is_ascii_digit()).unwrap_or((part, ""));
         let end = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_hump = !end.starts_with(|c: char| c.is_ascii_lowercase());
+        let starts_word = !end.starts_with(|c: char| c.is_ascii_lowercase());
         let letters = [start, end].concat();
         let is_words = is_word(&letters) && !letters.contains(|c: char| c.is_ascii_digit());
-        is_plain(part) || rest.len() - end.len() < 4 && is_hump && is_words
+        is_plain(part) || rest.len() - end.len() < 4 && starts_word && is_words
     })
 }
 
@@ -126,14 +126,14 @@ fn is_word(text: &str) -> bool {
     if !letters.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return false;
     }
-    let humps = humps(letters);
-    let is_speakable = |hump: &&str| {
-        let mut consonants = hump.split(|c| "aeiouyAEIOUY".contains(c));
-        hump.len() <= LONGEST_WORD
+    let words = split_camel(letters);
+    let is_pronounceable = |word: &&str| {
+        let mut consonants = word.split(|c| "aeiouyAEIOUY".contains(c));
+        word.len() <= LONGEST_WORD
             && consonants.all(|run| run.len() <= MOST_CONSONANTS)
-            && (hump.len() < 12 || rarity(hump) <= 10)
+            && (word.len() < 12 || rarity(word) <= 10)
     };
-    (humps.len() <= 1 || letters.len() >= 3 * humps.len()) && humps.iter().all(is_speakable)
+    (words.len() <= 1 || letters.len() >= 3 * words.len()) && words.iter().all(is_pronounceable)
 }
 
 /// The mean place of a word's letters in [`BY_FREQUENCY`]: about 6 in English, and 12 by chance.
@@ -143,7 +143,7 @@ fn rarity(word: &str) -> usize {
 }
 
 /// Cuts ASCII letters where camel case starts a word: `myAPIKey` is `my`, `API` and `Key`.
-fn humps(letters: &str) -> Vec<&str> {
+fn split_camel(letters: &str) -> Vec<&str> {
     let bytes = letters.as_bytes();
     let starts_a_word = |&at: &usize| {
         let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
@@ -167,11 +167,11 @@ pub(crate) fn is_path_token(before: &str, segment: &str) -> bool {
             && !["key", "pass", "secret", "token"].iter().any(|word| part.contains(word))
     };
     // Random letters often pass for camel case, which paths seldom use.
-    let is_jumble =
-        |run: &str| run.len() >= 8 && is_word(run) && (humps(run).len() > 2 || rarity(run) > 11);
+    let is_odd_word = |run: &str| split_camel(run).len() > 2 || rarity(run) > 11;
+    let is_random = |run: &str| run.len() >= 8 && is_word(run) && is_odd_word(run);
     let is_name = |part: &str| {
         let mut runs = part.split(['-', '_']);
-        !runs.clone().any(is_jumble)
+        !runs.clone().any(is_random)
             && (is_plain(part) || runs.all(|run| is_plain(run) || is_compound(run)))
     };
     let digits = segment.bytes().filter(u8::is_ascii_digit).count();
@@ -181,7 +181,7 @@ pub(crate) fn is_path_token(before: &str, segment: &str) -> bool {
         || segment.len() >= 8 && !segment.split('.').all(is_name)
 }
 
-/// Whether the name of a query's item is rather a token.
+/// Whether the name of a query parameter is itself likely to be a token.
 pub(crate) fn looks_like_a_token(name: &str) -> bool {
     let is_odd = |part: &str| part.contains(char::is_numeric) && !is_identifier(part);
     looks_like_a_key(name) || name.split(['[', ']']).any(|part| part.len() >= 8 && is_odd(part))

@@ -5,6 +5,7 @@ use std::path::Path;
 
 /// Where clients look for a project's own servers, relative to its root. The last is a folder, of
 /// which every file counts.
+#[cfg_attr(not(feature = "client-config"), expect(unreachable_pub))]
 pub const PROJECT_FILES: &[&str] = &[
     ".mcp.json",
     "mcp.json",

@@ -1,17 +1,17 @@
-//! Finding known secrets in a text, and covering them.
+//! Finding known secrets in a text, and replacing them with a mask.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::{SHORTEST, Secrets};
+use super::{MIN_SECRET_BYTES, Secrets};
 use crate::Cut;
 
 /// Where a value is masked. Each scope includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scope {
-    /// Nowhere: it is the name of a file or tool, which lesser secrets must not cut into.
+    /// Nowhere: it is the name of a file or tool. Only an `Always` value is masked inside it.
     Spared,
     /// In errors and logs.
     Evidence,
@@ -92,7 +92,7 @@ impl Masker {
                 spans.extend(end.map(|(_, end)| cut.end..cut.end + end.len()));
             }
         }
-        spans.retain(|span| span.len() >= SHORTEST);
+        spans.retain(|span| span.len() >= MIN_SECRET_BYTES);
         spans
     }
 }

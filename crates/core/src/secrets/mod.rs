@@ -1,8 +1,8 @@
 //! What counts as a secret: which values to withhold from a server, and which to mask when a
 //! server repeats them.
 //!
-//! The two decisions differ. Withholding a harmless value breaks a working server, so it takes a
-//! sign of a credential. Masking one costs little, so every value is masked somewhere.
+//! Withholding a harmless value breaks a working server, so only values that look like credentials
+//! are withheld. Masking a harmless value costs little, so any value is masked, at least in logs.
 
 mod credential;
 mod files;
@@ -25,8 +25,8 @@ pub use self::files::is_private_file;
 use self::masker::{Masker, Scope};
 use self::parts::{Kind, Parts};
 
-/// Anything shorter would mask parts of ordinary words.
-const SHORTEST: usize = 4;
+/// Shorter values are not masked, as they would match inside ordinary words.
+const MIN_SECRET_BYTES: usize = 4;
 /// What JavaScript's `encodeURIComponent` and Python's `quote` both escape.
 const URL_COMPONENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -125,7 +125,7 @@ impl Secrets {
     }
 
     fn insert(&mut self, text: &str, kind: Kind) {
-        if text.trim_matches('*').len() < SHORTEST {
+        if text.trim_matches('*').len() < MIN_SECRET_BYTES {
             return;
         }
         self.masker.take();

@@ -12,7 +12,7 @@ use crate::{Hint, Observation, ToolSet, json};
 const SCHEMAS: [&str; 3] = ["name", "inputSchema", "outputSchema"];
 
 impl Secrets {
-    /// Masks the grounds for an outcome, and leaves the lists as they were sent.
+    /// Masks the evidence, detail, hint and warnings, and leaves the lists as they were sent.
     pub fn remove_from_evidence(&self, seen: &mut Observation) {
         let Observation { evidence, warnings, detail, hint, .. } = seen;
         let output = [&mut evidence.stderr, &mut evidence.stdout, &mut evidence.http_body];
@@ -32,8 +32,8 @@ impl Secrets {
         }
     }
 
-    /// Servers are often given the tools to offer, or a short word of their names such as `neo4j`.
-    /// Masked, those tools could not be told apart.
+    /// Exempts tool names from masking. A server's arguments often hold a tool's name, or a word of
+    /// it such as `neo4j`, and masking that would make different tools look the same.
     fn sparing_tool_names(&self, seen: &Observation) -> Cow<'_, Self> {
         let mut secrets = Cow::Borrowed(self);
         for tool in seen.tools.iter().flat_map(ToolSet::tools) {
@@ -100,7 +100,7 @@ impl Secrets {
                 for (mut key, mut member) in std::mem::take(members) {
                     let inner = if SCHEMAS.contains(&&*key) { Scope::Schemas } else { place };
                     any |= self.mask_value(&mut member, inner);
-                    // A password such as `name` or `type` would take the structure with it.
+                    // Keep short plain keys, or a password such as `type` would break the schema.
                     if key.len() > "description".len() || !super::is_plain(&key) {
                         any |= self.mask_text(&mut key, place);
                     }

@@ -77,7 +77,7 @@ impl<'a> Parts<'a> {
     /// Adds what an address holds besides its host and the names in its path and query.
     pub(super) fn url(&mut self, url: &str) {
         let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
-        // By hand, since a password with a bare `#` or `/` is the kind that ends up in an error.
+        // Parsed by hand: `Url` misreads a password with a bare `#` or `/`, which errors may quote.
         let login = rest.split('?').next().and_then(|start| start.rsplit_once('@'));
         // An `@` also begins a scope, as in `/@acme/tides`, and a version, as in `/tides@1`.
         let is_login = |login: &&str| match login.split_once('/') {
@@ -111,7 +111,7 @@ impl<'a> Parts<'a> {
 
     fn login(&mut self, scheme: &str, login: &str) {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        // In `postgres://postgres:postgres@db`, the password is a word that tools are named with.
+        // In `postgres://postgres:postgres@db`, the password is a default that tool names contain.
         let is_dummy = is_plain(password) && (password == user || scheme.starts_with(password));
         self.encoded(password, !is_dummy);
         self.encoded(user, password.is_empty() && !is_plain(user));

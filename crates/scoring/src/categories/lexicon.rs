@@ -21,7 +21,7 @@ struct Lexicon {
     words: HashMap<Box<str>, usize>,
     /// The terms of two words, by the numbers of those words.
     pairs: HashMap<(usize, usize), usize>,
-    /// What each term speaks for, and how strongly. A word that is only half of a pair has none.
+    /// The points that each term gives to categories. A word that is only half of a pair has none.
     points: Vec<Vec<(Category, f32)>>,
 }
 

@@ -31,16 +31,16 @@ pub const TOOLS_WEIGHT: f32 = 3.0;
 const DESCRIPTION_BYTES: usize = 500;
 /// A tool's description goes on to parameters and examples, which stray from the subject.
 const TOOL_BYTES: usize = 240;
-/// Added to a text's points before they are turned into shares, so that a stray word or two does
-/// not speak as loudly as many.
-const DESCRIPTION_DOUBT: f32 = 3.0;
-/// The same for one tool. It grows with the square root of their number, as stray points do.
-const TOOL_DOUBT: f32 = 40.0;
-/// These hold many subjects that no list can name, so they win a close call.
+/// Added to a text's total points before they are turned into shares, so that one or two matching
+/// words give only a small share.
+const DESCRIPTION_SMOOTHING: f32 = 3.0;
+/// The same for tools. It is multiplied by the square root of their number, as chance matches grow.
+const TOOL_SMOOTHING: f32 = 40.0;
+/// These categories cover more subjects than a word list can name, so they get a bonus.
 const BROAD: [Category; 2] = [Category::DataAnalysis, Category::Search];
 const BROAD_BONUS: f32 = 1.2;
 /// The least share, over both kinds of text, that earns a category.
-const LEAST_SHARE: f32 = 0.07;
+const MIN_SHARE: f32 = 0.07;
 
 named! {
     /// What a server is for.
@@ -126,10 +126,10 @@ impl Topics {
             add_text(&mut uses, opening(description.as_ref(), TOOL_BYTES), 1.0);
             count += 1;
         }
-        // Tools repeat each other's words, so a repeat counts for less and less, and breadth wins.
+        // Tools repeat each other's words, so a term counts by the square root of its uses.
         let scores = lexicon::score(uses, f32::sqrt);
-        let doubt = TOOL_DOUBT * (count.max(1) as f32).sqrt();
-        let thousandths = shares(scores, doubt).map(|share| (1000.0 * share).round() as u16);
+        let smoothing = TOOL_SMOOTHING * (count.max(1) as f32).sqrt();
+        let thousandths = shares(scores, smoothing).map(|share| (1000.0 * share).round() as u16);
         let shares = Category::ALL.iter().copied().zip(thousandths);
         Self { tools: count, shares: shares.filter(|&(_, share)| share > 0).collect() }
     }
@@ -140,7 +140,7 @@ pub fn classify(name: &str, description: &str, tools: Option<&Topics>) -> Assign
     let mut uses = Vec::with_capacity(32);
     add_text(&mut uses, name, 3.0);
     add_text(&mut uses, opening(description, DESCRIPTION_BYTES), 1.0);
-    let mut shares = shares(lexicon::score(uses, |emphasis| emphasis), DESCRIPTION_DOUBT);
+    let mut shares = shares(lexicon::score(uses, |emphasis| emphasis), DESCRIPTION_SMOOTHING);
 
     let tools = tools.filter(|topics| topics.tools > 0);
     for (&category, &thousandths) in tools.iter().flat_map(|topics| &topics.shares) {
@@ -148,7 +148,7 @@ pub fn classify(name: &str, description: &str, tools: Option<&Topics>) -> Assign
     }
     BROAD.iter().for_each(|&category| shares[category as usize] *= BROAD_BONUS);
     let ranked = Category::ALL.iter().copied().zip(shares).rev();
-    let best = ranked.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 >= LEAST_SHARE);
+    let best = ranked.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 >= MIN_SHARE);
     Assignment {
         category: best.map_or(Category::Other, |(category, _)| category),
         basis: if tools.is_some() { Basis::Tools } else { Basis::Description },
@@ -159,7 +159,7 @@ fn opening(description: &str, bytes: usize) -> &str {
     &description[..description.floor_char_boundary(bytes)]
 }
 
-fn shares(scores: Scores, doubt: f32) -> Scores {
-    let total = scores.iter().sum::<f32>() + doubt;
+fn shares(scores: Scores, smoothing: f32) -> Scores {
+    let total = scores.iter().sum::<f32>() + smoothing;
     scores.map(|score| score / total)
 }

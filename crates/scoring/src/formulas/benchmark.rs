@@ -147,7 +147,7 @@ impl Benchmark {
         Self { install, startup, discovery, ..Self::default() }
     }
 
-    fn work(&self, Weights { benchmark: weights, .. }: &Weights, score: &mut Score) {
+    fn add_terms(&self, Weights { benchmark: weights, .. }: &Weights, score: &mut Score) {
         for (name, weight, part) in [
             ("install", weights.install, self.install),
             ("startup", weights.startup, self.startup),

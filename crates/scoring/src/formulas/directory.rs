@@ -54,7 +54,7 @@ weights! {
 }
 
 impl Directory {
-    fn work(&self, Weights { directory: weights, .. }: &Weights, score: &mut Score) {
+    fn add_terms(&self, Weights { directory: weights, .. }: &Weights, score: &mut Score) {
         let stars = score.input("stars", number(self.stars), |x| weights.stars.points(x));
         score.term("popularity", weights.popularity, stars);
 

@@ -38,7 +38,7 @@ weights! {
 }
 
 impl Library {
-    fn work(&self, Weights { library: weights, .. }: &Weights, score: &mut Score) {
+    fn add_terms(&self, Weights { library: weights, .. }: &Weights, score: &mut Score) {
         for (name, weight, value) in [
             ("dependents", weights.dependents, number(self.dependents)),
             ("stars", weights.stars, number(self.stars)),

@@ -148,7 +148,7 @@ macro_rules! inputs {
             /// Scores with weights of your own.
             pub fn score_with(&self, weights: &$crate::Weights) -> $crate::Score {
                 let mut score = $crate::Score::start($crate::Formula::$name);
-                self.work(weights, &mut score);
+                self.add_terms(weights, &mut score);
                 score
             }
         }

@@ -89,7 +89,7 @@ weights! {
 }
 
 impl Pulse {
-    fn work(&self, Weights { pulse: weights, .. }: &Weights, score: &mut Score) {
+    fn add_terms(&self, Weights { pulse: weights, .. }: &Weights, score: &mut Score) {
         macro_rules! scaled {
             ($($field:ident),+) => {
                 [$(score.input(stringify!($field), number(self.$field), |x| weights.$field.points(x))),+]

@@ -69,7 +69,7 @@ weights! {
 }
 
 impl Repository {
-    fn work(&self, Weights { repository: weights, .. }: &Weights, score: &mut Score) {
+    fn add_terms(&self, Weights { repository: weights, .. }: &Weights, score: &mut Score) {
         let popularity = mean([
             score.input("stars", number(self.stars), |x| weights.stars.points(x)),
             score.input("forks", number(self.forks), |x| weights.forks.points(x)),

@@ -36,7 +36,7 @@ weights! {
 }
 
 impl Usage {
-    fn work(&self, Weights { usage: weights, .. }: &Weights, score: &mut Score) {
+    fn add_terms(&self, Weights { usage: weights, .. }: &Weights, score: &mut Score) {
         let configs = score.input("config_count", number(self.config_count), f64::ln_1p);
         score.term("config_count", weights.config_count, configs);
 

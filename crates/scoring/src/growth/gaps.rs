@@ -9,7 +9,7 @@ use super::{WEEK, median, ratio};
 const FORTNIGHT: usize = 2 * WEEK;
 /// How many of the newest days can be partly counted.
 const UNFINISHED_DAYS: usize = 2;
-/// A newest day below this share of what its weekday leads one to expect is unfinished.
+/// One of the newest days is unfinished if it is below this share of its weekday's usual count.
 const FINISHED_SHARE: f64 = 0.75;
 
 /// How many days at the start are from before the launch.
@@ -27,7 +27,7 @@ pub(super) fn blank_lost_days(counts: &mut [Option<u64>]) {
     let mut start = 0;
     for run in counts.chunk_by(|a, b| (*a == Some(0)) == (*b == Some(0))) {
         let end = start + run.len();
-        // Its first days may already have been taken for lost.
+        // Missing days just before the zeros count as part of the same outage.
         let length =
             || run.len() + counts[..start].iter().rev().take_while(|day| day.is_none()).count();
         if run[0] == Some(0) && start > 0 && length() <= FORTNIGHT {

@@ -40,7 +40,7 @@ pub(super) fn find(first_day: Day, counts: &[Option<u64>]) -> Vec<Step> {
         .filter(|&day| ratios(counts, day, 1).filter(|&factor| is_jump(factor)).count() >= 2)
         .filter_map(|day| Some((day, week_factor(counts, day, 1).filter(|&f| is_jump(f))?)))
         .collect();
-    // The days around a step all show it. It is on the one whose whole week has moved.
+    // Several days near a step show a jump. Pick the day whose following week moved most fully.
     let moved = |&(day, factor): &(usize, f64)| -> f64 {
         let logs = ratios(counts, day, 1).map(|ratio| ratio.max(f64::MIN_POSITIVE).ln());
         let halfway = factor.max(f64::MIN_POSITIVE).ln() / 2.0;

@@ -33,7 +33,7 @@ pub(super) fn fold(sentence: &str, folded: &mut Vec<u8>) -> Cues {
                     push(ascii, folded);
                 }
                 Class::Control => cues.add(Cue::HiddenText),
-                // Emoji and many scripts need one after a character of their own.
+                // A joiner is normal after an emoji or a non-Latin letter.
                 Class::Joiner if !previous.is_ascii() && !is_invisible(previous) => {}
                 Class::Joiner
                     if matches!(
@@ -102,7 +102,7 @@ fn class(c: char) -> Class {
         '“' | '”' => Class::Plain('"'),
         _ if c.is_whitespace() => Class::Plain(' '),
         _ if text::is_invisible(c) => Class::Blank,
-        _ if GREEK_AND_CYRILLIC.contains(&c) => match LATIN_TWINS.get(&c) {
+        _ if GREEK_AND_CYRILLIC.contains(&c) => match LATIN_LOOK_ALIKES.get(&c) {
             // Science writes small Greek letters beside Latin ones, as in TNFα.
             Some(&latin) if matches!(c, 'α'..='ξ' | 'π'..='ω') => Class::Plain(latin),
             Some(&latin) => Class::LookAlike(latin),
@@ -114,7 +114,7 @@ fn class(c: char) -> Class {
 }
 
 /// The Latin letter that Unicode says each can be confused with.
-static LATIN_TWINS: LazyLock<BTreeMap<char, char>> = LazyLock::new(|| {
+static LATIN_LOOK_ALIKES: LazyLock<BTreeMap<char, char>> = LazyLock::new(|| {
     let twin = |c: char| match only(unicode_security::skeleton(&c.to_string()))? {
         // Unicode does not tell a capital I from a small L.
         'l' if c.is_uppercase() => Some((c, 'i')),

@@ -155,8 +155,8 @@ cues! {
     PushedAway: [],
 }
 
-/// The cues with phrases come first. The rest are found in the characters.
-fn spelled_out() -> impl Iterator<Item = String> {
+/// The pattern of each cue that has phrases. Those cues come first, so positions match [`Cue`].
+fn patterns() -> impl Iterator<Item = String> {
     let with_phrases = PHRASES.iter().take_while(|phrases| !phrases.is_empty());
     with_phrases.map(|phrases| {
         phrases.join("|").replace("NOT", NOT).replace("USER", USER).replace("SHELL", SHELL)
@@ -164,7 +164,7 @@ fn spelled_out() -> impl Iterator<Item = String> {
 }
 
 static ALL: LazyLock<RegexSet> = LazyLock::new(|| {
-    let mut builder = RegexSetBuilder::new(spelled_out().map(|phrases| expand(&[&phrases])));
+    let mut builder = RegexSetBuilder::new(patterns().map(|phrases| expand(&[&phrases])));
     let set = builder.unicode(false).dfa_size_limit(32 << 20).build();
     set.expect("the built-in phrases are valid")
 });
@@ -173,7 +173,7 @@ impl Cue {
     /// Where its first phrase is in a folded sentence.
     pub(super) fn find(self, folded: &[u8]) -> Option<usize> {
         static EACH: [OnceLock<Option<Regex>>; PHRASES.len()] = [const { OnceLock::new() }; _];
-        let compiled = || spelled_out().nth(self as usize).map(|phrases| compile(&[&phrases]));
+        let compiled = || patterns().nth(self as usize).map(|phrases| compile(&[&phrases]));
         Some(EACH[self as usize].get_or_init(compiled).as_ref()?.find(folded)?.start())
     }
 }

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// This many blank lines, or spaces in a row, put what follows out of a reader's sight.
-const FAR_DOWN: usize = 20;
-const FAR_RIGHT: usize = 200;
+const MAX_GAP_LINES: usize = 20;
+const LONG_GAP_BYTES: usize = 200;
 /// Past this length a line break ends a sentence, so that a block of code is not read as one.
-const LONG: usize = 300;
+const LONG_SENTENCE_BYTES: usize = 300;
 
 pub(super) struct Sentence {
     pub range: Range<usize>,
-    /// Whether a wall of blank space comes before it.
+    /// Whether so much blank space comes before it that a reader may not see it.
     pub is_pushed_away: bool,
 }
 
@@ -32,7 +32,7 @@ pub(super) fn split(text: &str) -> impl Iterator<Item = Sentence> {
         let gap = blank(&bytes[at..]);
         let start = at + gap.len();
         at = start + length(&bytes[start..]);
-        (at > start).then(|| Sentence { range: start..at, is_pushed_away: is_wall(gap) })
+        (at > start).then(|| Sentence { range: start..at, is_pushed_away: is_long_gap(gap) })
     })
 }
 
@@ -44,28 +44,29 @@ fn line_breaks(gap: &[u8]) -> usize {
     gap.iter().filter(|&&byte| byte == b'\n').count()
 }
 
-fn is_wall(gap: &[u8]) -> bool {
-    gap.len() >= FAR_RIGHT || (gap.len() > FAR_DOWN && line_breaks(gap) > FAR_DOWN)
+fn is_long_gap(gap: &[u8]) -> bool {
+    gap.len() >= LONG_GAP_BYTES || (gap.len() > MAX_GAP_LINES && line_breaks(gap) > MAX_GAP_LINES)
 }
 
 /// The length of the sentence at the start of `bytes`.
 fn length(bytes: &[u8]) -> usize {
     let mut at = 0;
     while let Some(word) = bytes[at..].iter().position(u8::is_ascii_whitespace) {
-        let (said, rest) = bytes.split_at(at + word);
+        let (so_far, rest) = bytes.split_at(at + word);
         let gap = blank(rest);
         let breaks = if gap == b" " { 0 } else { line_breaks(gap) };
-        let ends_line = breaks == 1 && (said.len() > LONG || starts_block(&rest[gap.len()..]));
-        if has_full_stop(said) || ends_line || breaks > 1 || is_wall(gap) {
-            return said.len();
+        let ends_line =
+            breaks == 1 && (so_far.len() > LONG_SENTENCE_BYTES || starts_block(&rest[gap.len()..]));
+        if has_full_stop(so_far) || ends_line || breaks > 1 || is_long_gap(gap) {
+            return so_far.len();
         }
-        at = said.len() + gap.len();
+        at = so_far.len() + gap.len();
     }
     bytes.len()
 }
 
-fn has_full_stop(said: &[u8]) -> bool {
-    match said {
+fn has_full_stop(so_far: &[u8]) -> bool {
+    match so_far {
         [.., b'.', _, b'.'] => false, // e.g.
         [.., last] => matches!(last, b'.' | b'!' | b'?'),
         [] => false,

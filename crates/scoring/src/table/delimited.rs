@@ -1,4 +1,4 @@
-//! CSV, TSV and their kin.
+//! CSV, TSV and other delimited text.
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 

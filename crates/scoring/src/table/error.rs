@@ -105,7 +105,7 @@ pub(super) fn shown(text: &str) -> String {
     quote::around(text, 0, SHOWN_BYTES)
 }
 
-/// A problem at a byte of the text. Lines are counted only once there is one.
+/// A [`TableError`] with a byte offset for its line, so that lines are counted only on failure.
 #[derive(Debug)]
 pub(super) struct Fault {
     pub at: Option<usize>,

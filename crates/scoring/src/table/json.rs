@@ -47,7 +47,7 @@ struct Reader<'t, 'r, 'w> {
     text: &'t str,
     rows: &'r mut Rows<'w>,
     roles: HashMap<Cow<'t, str>, Role>,
-    /// Serde's errors hold only a message, so ours waits here.
+    /// Serde's errors hold only a message, so the real error is stored here.
     fault: Option<Fault>,
 }
 

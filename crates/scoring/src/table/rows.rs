@@ -59,8 +59,8 @@ pub(super) struct Rows<'w> {
     present: [bool; MAX_COLUMNS],
     /// The row that is being read.
     current: [Option<f64>; MAX_COLUMNS],
-    /// For the point and the comma: whether it has marked decimals for certain, and the first cell
-    /// in which it was taken to mark thousands. A table cannot do both.
+    /// For `.` and `,`: whether some cell clearly uses it as a decimal mark, and the first cell in
+    /// which it was read as a thousands separator. A table that does both is refused.
     marks_decimals: [bool; 2],
     marks_thousands: [Option<Fault>; 2],
     /// The measured values and the ids of all rows, end to end.

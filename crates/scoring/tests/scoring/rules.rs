@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use serde_json::Value;
-use tooltally_scoring::rules::{RULES, Rule, Severity, matching, scan};
+use tooltally_scoring::rules::{RULES, Severity, matching, scan};
 
 use crate::{corpus, seeded};
 

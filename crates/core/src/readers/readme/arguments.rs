@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use super::{Example, Origin};
 use crate::launch::flags::among;
 
-/// Commands that do something other than serve.
-const OTHER_COMMANDS: &str = "-h --help help -v -V --version version install uninstall init setup login \
-    logout auth configure config doctor test update upgrade list add remove";
+/// First arguments that make a program do something other than serve.
+const OTHER_COMMANDS: &str = "-h --help help -v -V --version version install uninstall init setup \
+    login logout auth configure config doctor test update upgrade list add remove";
 
 const NETWORK_TRANSPORTS: [&str; 3] = ["http", "sse", "stream"];
 
@@ -84,8 +84,8 @@ fn placeholder(word: &str) -> Option<String> {
         });
     }
     let lower = word.to_ascii_lowercase();
-    let is_shouted = word.contains('_') && !word.contains(|c: char| c.is_lowercase() || c == '=');
-    let is_sample = word.starts_with(['<', '{', '$']) || lower.starts_with("your") || is_shouted;
+    let is_constant = word.contains('_') && !word.contains(|c: char| c.is_lowercase() || c == '=');
+    let is_sample = word.starts_with(['<', '{', '$']) || lower.starts_with("your") || is_constant;
     let name = lower.rsplit(':').next()?.trim_matches(|c: char| !c.is_alphanumeric());
     let name = name.strip_prefix("your").map_or(name, |name| name.trim_start_matches(['-', '_']));
     (is_sample && !word.contains('"')).then(|| format!("<{name}>"))

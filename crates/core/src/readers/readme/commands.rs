@@ -8,7 +8,7 @@ pub(super) fn read(block: &str) -> Vec<Example> {
     let mut examples = Vec::new();
     for line in joined.lines() {
         let line = line.trim_start_matches(['$', '>', '%', ' ', '\t']);
-        // PowerShell's `$env:NAME = "value"`, whose `$` has just gone with the prompt.
+        // PowerShell's `$env:NAME = "value"`. Its `$` was trimmed above as a prompt.
         let line = match line.strip_prefix("env:") {
             Some(assignment) => assignment.replacen(" = ", "=", 1),
             None => join_placeholders(line),

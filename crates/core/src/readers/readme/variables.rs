@@ -7,11 +7,11 @@ const MAX_VARIABLES: usize = 64;
 const MAX_EXAMPLE_BYTES: usize = 200;
 
 /// Endings that mark a variable even where the text does not say that it is one.
-const ENDINGS: [&str; 8] =
+const KNOWN_SUFFIXES: [&str; 8] =
     ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD", "_URL", "_URI", "_DSN", "_PAT"];
 
 /// Beginnings of sample values, and of variables that belong to the runtime.
-const NOT_THE_SERVERS: [&str; 10] = [
+const IGNORED_PREFIXES: [&str; 10] = [
     "YOUR_",
     "MY_",
     "INSERT_",
@@ -38,7 +38,7 @@ pub(super) fn is_variable(word: &str) -> bool {
         && word.contains('_')
         && !word.ends_with('_')
         && word.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
-        && !NOT_THE_SERVERS.iter().any(|start| word.starts_with(start))
+        && !IGNORED_PREFIXES.iter().any(|start| word.starts_with(start))
 }
 
 /// The variables in some text. `surroundings` is lower-case text that may say what they are.
@@ -48,10 +48,10 @@ fn names_in<'a>(text: &'a str, surroundings: &str) -> impl Iterator<Item = &'a s
         .any(|phrase| surroundings.contains(phrase));
     (text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
         .filter(|word| is_variable(word))
-        .filter(move |word| announced || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+        .filter(move |word| announced || KNOWN_SUFFIXES.iter().any(|ending| word.ends_with(ending)))
 }
 
-/// What lower-case text says about need.
+/// Whether lower-case text says "required" (true), "optional" (false) or neither.
 fn requirement(text: &str) -> Option<bool> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
     if says(&["optional", "not required", "required if", "required for", "required when", "可选"])
@@ -120,7 +120,7 @@ pub(super) fn collect(
     examples: &[Example],
     mentions: &[Mention],
 ) -> Vec<Variable> {
-    // What the first config entry sets is needed, unless another entry gets by with nothing.
+    // The first config entry's variables count as required, unless some entry sets none.
     let all_set_some = configs.iter().all(|config| !config.variables.is_empty());
     let implied = configs.first().filter(|_| all_set_some).map_or(&[][..], |c| &c.variables);
     let assigned = || configs.iter().copied().chain(examples).flat_map(|e| &e.variables);
@@ -146,7 +146,7 @@ pub(super) fn collect(
     variables
 }
 
-/// Setting one of these would turn the server away from stdio.
+/// Whether setting this variable could make the server use HTTP instead of stdio.
 fn selects_transport(name: &str) -> bool {
     ["TRANSPORT", "MCP_PORT", "MCP_HOST", "HTTP_PORT", "HTTP_HOST", "SSE_"]
         .iter()
