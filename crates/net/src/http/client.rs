@@ -1,4 +1,4 @@
-//! One exchange on the wire.
+//! Sends one request, follows its redirects and reads the answer.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use super::{Problem, Request, Response};
 
 const MAX_REDIRECTS: usize = 5;
 
-/// tooltally's `User-Agent`, with how a server's operator can reach ours.
+/// tooltally's `User-Agent`, with a contact address for servers' operators.
 pub fn user_agent(contact: Option<&str>) -> String {
     let name = concat!("tooltally/", env!("CARGO_PKG_VERSION"));
     let cannot_be_sent = |c: char| c != ' ' && !c.is_ascii_graphic();
@@ -120,8 +120,8 @@ async fn read(mut response: reqwest::Response, request: &Request) -> Result<Resp
     }
     let mut body = Vec::with_capacity(declared as usize);
     while let Some(chunk) = response.chunk().await.map_err(describe)? {
-        if records.as_ref().map_or(body.len(), Sanitizer::held_bytes) + chunk.len() > request.limit
-        {
+        let held = records.as_ref().map_or(body.len(), Sanitizer::held_bytes);
+        if held + chunk.len() > request.limit {
             return Err(Problem::TooLarge(request.limit));
         }
         match &mut records {

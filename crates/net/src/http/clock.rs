@@ -17,16 +17,12 @@ impl Client {
         url.set_username("").and(url.set_password(None)).ok()?;
         let ask = async |url: Url, checks_certificate: bool| {
             let builder = self.builder().timeout(TIMEOUT);
-            builder
-                .tls_danger_accept_invalid_certs(!checks_certificate)
-                .build()?
-                .get(url)
-                .send()
-                .await
+            let client = builder.tls_danger_accept_invalid_certs(!checks_certificate).build()?;
+            client.get(url).send().await
         };
         let response = match ask(url.clone(), true).await {
-            // By a clock that is a year out, no certificate is valid. An answer that is not
-            // authenticated can only stop a run, which whoever could forge it can do anyway.
+            // If our clock is wrong, no certificate looks valid, so ask again without that check.
+            // A forged answer can only stop a run, which anyone able to forge it can do anyway.
             Err(error) if is_about_validity_dates(&error) => ask(url.join("/").ok()?, false).await,
             other => other,
         };

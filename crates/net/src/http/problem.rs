@@ -35,7 +35,7 @@ pub enum Problem {
     /// It said that its answer is partial.
     #[error("answered in part: {0}")]
     Incomplete(&'static str),
-    /// It refused a batch, whose halves it may well accept.
+    /// It refused a batch, but may accept smaller ones.
     #[error("refused a batch ({0})")]
     Batch(String),
     /// The request needs a token, and there is none that works.

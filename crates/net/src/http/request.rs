@@ -1,4 +1,4 @@
-//! What a client asks.
+//! Building a request.
 
 use reqwest::header::{HeaderMap, HeaderValue, IF_NONE_MATCH};
 use tooltally_core::json::SizeLimits;
@@ -70,7 +70,7 @@ impl Request {
         Self { limit, ..self }
     }
 
-    /// Asks for a page of strangers' records, where one that is too large must cost only itself.
+    /// Expects a page of untrusted records. An oversized one becomes null, and the rest are kept.
     pub fn page_of_records(self) -> Self {
         Self { limit: PAGE_LIMIT, record_limits: Some(RECORD_LIMITS), ..self }
     }

@@ -1,4 +1,4 @@
-//! What comes back.
+//! Reading a response.
 
 use std::borrow::Cow;
 
@@ -46,8 +46,7 @@ impl Response {
         String::from_utf8_lossy(&self.body[..self.body.len().min(2048)])
     }
 
-    /// Whether the body is a web page.
-    pub fn is_html(&self) -> bool {
+    fn is_html(&self) -> bool {
         self.body.trim_ascii_start().starts_with(b"<")
     }
 
@@ -71,7 +70,7 @@ impl Response {
     }
 
     /// Like [`Self::json`], for a service that says "not found" in JSON. A web page with that
-    /// status is then a proxy's or a wrong address's, and says nothing about the subject.
+    /// status comes from a proxy or a wrong address, so it is an error rather than `None`.
     pub fn json_if_found<T: DeserializeOwned>(&self) -> Result<Option<T>, Problem> {
         if self.is_missing() && !self.is_html() { Ok(None) } else { self.json().map(Some) }
     }

@@ -9,7 +9,7 @@ use reqwest::header::HeaderMap;
 use super::Problem;
 
 const MAX_RETRIES: usize = 2;
-/// Larger numbers in a header are moments, and smaller ones seconds to wait.
+/// A number in a header is a Unix time from this value up, and seconds to wait below it.
 const EPOCH_SECONDS: f64 = 1e9;
 const MAX_WAIT_SECONDS: f64 = 86_400.0;
 

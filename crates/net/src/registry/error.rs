@@ -2,6 +2,8 @@
 
 use tooltally_core::{PackageId, Reason, Registry};
 
+pub(super) type Result<T> = std::result::Result<T, RegistryError>;
+
 /// Why a registry gave no usable answer. No variant holds a token, or an address that might.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -50,6 +52,10 @@ impl RegistryError {
                 Reason::RegistryUnavailable
             }
         }
+    }
+
+    pub(super) fn no_such_version(id: &PackageId, version: Option<&str>) -> Self {
+        Self::NoSuchVersion(id.clone(), version.unwrap_or("latest").to_owned())
     }
 
     pub(super) fn bad_link() -> Self {

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::RegistryError;
+use super::error::{RegistryError, Result};
 use crate::{Client, Failure, Problem, Request, Timeouts, retry, wait_in_header};
 
 /// The largest metadata document that is read, after decompression.
-pub const MAX_METADATA_BYTES: usize = 128 << 20;
+pub(super) const MAX_METADATA_BYTES: usize = 128 << 20;
 /// The largest tarball that is downloaded.
 pub const MAX_TARBALL_BYTES: usize = 256 << 20;
 
@@ -22,10 +22,7 @@ pub(super) fn client(user_agent: &str) -> Client {
 }
 
 /// The body, or `None` when there is no such document.
-pub(super) async fn get(
-    client: &Client,
-    request: Request,
-) -> Result<Option<Vec<u8>>, RegistryError> {
+pub(super) async fn get(client: &Client, request: Request) -> Result<Option<Vec<u8>>> {
     let attempt = || async {
         let started = Instant::now();
         let (problem, asked) = match client.send(&request).await {

@@ -13,7 +13,7 @@ mod python;
 mod tool;
 
 pub use error::RegistryError;
-pub use fetch::{MAX_METADATA_BYTES, MAX_TARBALL_BYTES};
+pub use fetch::MAX_TARBALL_BYTES;
 pub use npm::NpmRegistry;
 pub use npm_settings::NpmSettings;
 pub use python::PythonIndex;

@@ -10,7 +10,7 @@ use tooltally_core::readers::{Release, Tarball, Version};
 use url::Url;
 
 use super::fetch::{self, MAX_METADATA_BYTES, under};
-use super::{NpmSettings, RegistryError, integrity};
+use super::{NpmSettings, RegistryError, error::Result, integrity};
 use crate::{Client, Request, follow};
 
 /// Resolves and downloads npm packages. Clones share their connections and settings.
@@ -32,7 +32,7 @@ pub struct NpmRegistry(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     client: Client,
-    settings: OnceCell<Result<NpmSettings, RegistryError>>,
+    settings: OnceCell<Result<NpmSettings>>,
     memo: Option<PathBuf>,
 }
 
@@ -45,37 +45,25 @@ impl NpmRegistry {
 
     /// A client of the registries that [`NpmSettings::look_up`] finds on first use.
     pub fn configured(user_agent: &str, memo: Option<PathBuf>) -> Self {
-        Self(Arc::new(Shared {
-            client: fetch::client(user_agent),
-            settings: OnceCell::new(),
-            memo,
-        }))
+        let client = fetch::client(user_agent);
+        Self(Arc::new(Shared { client, settings: OnceCell::new(), memo }))
     }
 
     /// The settings in use.
-    pub async fn settings(&self) -> Result<&NpmSettings, RegistryError> {
+    pub async fn settings(&self) -> Result<&NpmSettings> {
         let look_up = || NpmSettings::look_up(self.0.memo.as_deref());
         self.0.settings.get_or_init(look_up).await.as_ref().map_err(Clone::clone)
     }
 
     /// The release that a version, tag or range names, with its publish time. `None` is the latest.
-    pub async fn resolve(
-        &self,
-        id: &PackageId,
-        version: Option<&str>,
-    ) -> Result<Release, RegistryError> {
-        self.packument(id).await?.release(version).ok_or_else(|| {
-            RegistryError::NoSuchVersion(id.clone(), version.unwrap_or("latest").to_owned())
-        })
+    pub async fn resolve(&self, id: &PackageId, version: Option<&str>) -> Result<Release> {
+        let release = self.packument(id).await?.release(version);
+        release.ok_or_else(|| RegistryError::no_such_version(id, version))
     }
 
     /// Like [`Self::resolve`], but usually without the publish time and README, and a far smaller
     /// download when the package has many versions.
-    pub async fn manifest(
-        &self,
-        id: &PackageId,
-        version: Option<&str>,
-    ) -> Result<Release, RegistryError> {
+    pub async fn manifest(&self, id: &PackageId, version: Option<&str>) -> Result<Release> {
         if tooltally_core::Target::package(id.clone(), version).is_err() {
             return self.resolve(id, version).await;
         }
@@ -89,51 +77,46 @@ impl NpmRegistry {
     }
 
     /// Every version that can be installed, lowest first.
-    pub async fn versions(&self, id: &PackageId) -> Result<Vec<Version>, RegistryError> {
+    pub async fn versions(&self, id: &PackageId) -> Result<Vec<Version>> {
         Ok(self.packument(id).await?.versions())
     }
 
     /// Downloads a release's gzipped tarball, and checks it against its published hash.
-    pub async fn tarball(
-        &self,
-        id: &PackageId,
-        release: &Release,
-    ) -> Result<Vec<u8>, RegistryError> {
+    pub async fn tarball(&self, id: &PackageId, release: &Release) -> Result<Vec<u8>> {
         let tarball = (release.tarball.as_ref())
             .ok_or_else(|| RegistryError::unavailable("the release has no tarball"))?;
         let settings = self.settings().await?;
         for url in tarball_addresses(&settings.registry_for(id.name())?, id, tarball)? {
-            if let Some(bytes) =
-                fetch::get(&self.0.client, fetch::download(settings.request(url))).await?
-            {
+            let request = fetch::download(settings.request(url));
+            if let Some(bytes) = fetch::get(&self.0.client, request).await? {
                 return integrity::check(&bytes, tarball).map(|()| bytes);
             }
         }
         Err(RegistryError::unavailable("the release's tarball is missing"))
     }
 
-    async fn packument(&self, id: &PackageId) -> Result<Packument, RegistryError> {
+    async fn packument(&self, id: &PackageId) -> Result<Packument> {
         let missing = || RegistryError::NoSuchPackage(id.clone());
         let body = self.metadata(id, &escaped(id)).await?.ok_or_else(missing)?;
         let packument = Packument::read(&body).map_err(RegistryError::unavailable)?;
         if packument.is_unpublished() { Err(missing()) } else { Ok(packument) }
     }
 
-    async fn metadata(&self, id: &PackageId, path: &str) -> Result<Option<Vec<u8>>, RegistryError> {
+    async fn metadata(&self, id: &PackageId, path: &str) -> Result<Option<Vec<u8>>> {
         fetch::get(&self.0.client, self.request(id.name(), path).await?).await
     }
 
     /// A request for a package's packument, with its credentials, for a caller that sends its own.
-    pub async fn packument_request(&self, id: &PackageId) -> Result<Request, RegistryError> {
+    pub async fn packument_request(&self, id: &PackageId) -> Result<Request> {
         self.request(id.name(), &escaped(id)).await
     }
 
-    /// The same for a search of the default registry, to which the caller adds its query.
-    pub async fn search_request(&self) -> Result<Request, RegistryError> {
+    /// A request for a search of the default registry, to which the caller adds its query.
+    pub async fn search_request(&self) -> Result<Request> {
         self.request("", "-/v1/search").await
     }
 
-    async fn request(&self, package: &str, path: &str) -> Result<Request, RegistryError> {
+    async fn request(&self, package: &str, path: &str) -> Result<Request> {
         let settings = self.settings().await?;
         let url = under(&settings.registry_for(package)?, path);
         Ok(settings.request(url).limit(MAX_METADATA_BYTES))
@@ -145,11 +128,7 @@ fn escaped(id: &PackageId) -> String {
 }
 
 /// Some mirrors leave their upstream's address in the metadata, so the mirror is asked first.
-fn tarball_addresses(
-    registry: &Url,
-    id: &PackageId,
-    tarball: &Tarball,
-) -> Result<Vec<Url>, RegistryError> {
+fn tarball_addresses(registry: &Url, id: &PackageId, tarball: &Tarball) -> Result<Vec<Url>> {
     let given = follow(registry, &tarball.url).ok_or_else(RegistryError::bad_link)?;
     if given.origin() == registry.origin() {
         return Ok(vec![given]);

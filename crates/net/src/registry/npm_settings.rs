@@ -75,7 +75,7 @@ impl NpmSettings {
     }
 
     /// The registry that serves a package.
-    pub fn registry_for(&self, name: &str) -> Result<Url, RegistryError> {
+    pub(super) fn registry_for(&self, name: &str) -> Result<Url, RegistryError> {
         let key = name.split_once('/').map(|(scope, _)| format!("{scope}:registry"));
         match key.and_then(|key| self.lines.get_key_value(&key)) {
             Some((key, registry)) => address(registry, &format!("npm's `{key}` setting")),
@@ -135,9 +135,8 @@ impl NpmSettings {
 
 impl fmt::Debug for NpmSettings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NpmSettings")
-            .field("host", &self.registry.host_str())
-            .finish_non_exhaustive()
+        let host = self.registry.host_str();
+        f.debug_struct("NpmSettings").field("host", &host).finish_non_exhaustive()
     }
 }
 

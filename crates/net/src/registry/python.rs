@@ -10,7 +10,7 @@ use tooltally_core::PackageId;
 use tooltally_core::readers::{Version, latest, pypi};
 use url::Url;
 
-use super::RegistryError;
+use super::error::{RegistryError, Result};
 use super::fetch::{self, MAX_METADATA_BYTES, under};
 use super::tool::{address, ask, variable};
 use crate::{Client, Request, follow};
@@ -23,7 +23,7 @@ pub struct PythonIndex(Arc<Shared>);
 
 struct Shared {
     client: Client,
-    addresses: OnceCell<Result<Vec<Url>, RegistryError>>,
+    addresses: OnceCell<Result<Vec<Url>>>,
     uv: Option<PathBuf>,
 }
 
@@ -42,7 +42,7 @@ impl PythonIndex {
 
     /// The indexes in the order that they are searched, the default last. **An address may hold a
     /// password.**
-    pub async fn addresses(&self) -> Result<&[Url], RegistryError> {
+    pub async fn addresses(&self) -> Result<&[Url]> {
         let look_up = || async {
             match &self.0.uv {
                 Some(uv) => indexes_of_uv(uv).await,
@@ -53,21 +53,15 @@ impl PythonIndex {
     }
 
     /// Every version, lowest first, from the first index that has the project.
-    pub async fn versions(&self, id: &PackageId) -> Result<Vec<Version>, RegistryError> {
+    pub async fn versions(&self, id: &PackageId) -> Result<Vec<Version>> {
         pypi::read_simple(&self.page(id).await?.1).map_err(RegistryError::unavailable)
     }
 
     /// The given version as the index spells it, or with `None`, the one an installer would choose.
-    pub async fn resolve(
-        &self,
-        id: &PackageId,
-        version: Option<&str>,
-    ) -> Result<Version, RegistryError> {
+    pub async fn resolve(&self, id: &PackageId, version: Option<&str>) -> Result<Version> {
         let versions = self.versions(id).await?;
         let found = version.map_or_else(|| latest(&versions), |v| pypi::find(&versions, v));
-        found.cloned().ok_or_else(|| {
-            RegistryError::NoSuchVersion(id.clone(), version.unwrap_or("latest").to_owned())
-        })
+        found.cloned().ok_or_else(|| RegistryError::no_such_version(id, version))
     }
 
     /// The file name and bytes of a version's source archive, if it has one in the usual form.
@@ -75,28 +69,25 @@ impl PythonIndex {
         &self,
         id: &PackageId,
         version: &str,
-    ) -> Result<Option<(String, Vec<u8>)>, RegistryError> {
+    ) -> Result<Option<(String, Vec<u8>)>> {
         let (address, page) = self.page(id).await?;
         let Some(archive) = pypi::source_archive(&page, version) else { return Ok(None) };
         let url = follow(&address, &archive.url).ok_or_else(RegistryError::bad_link)?;
         let request = fetch::download(Request::at(url));
         let Some(bytes) = fetch::get(&self.0.client, request).await? else { return Ok(None) };
-        if archive
-            .sha256
-            .is_some_and(|hash| !hash.eq_ignore_ascii_case(&hex::encode(Sha256::digest(&bytes))))
-        {
+        let actual = || hex::encode(Sha256::digest(&bytes));
+        if archive.sha256.is_some_and(|expected| !expected.eq_ignore_ascii_case(&actual())) {
             return Err(RegistryError::WrongHash);
         }
         Ok(Some((archive.name, bytes)))
     }
 
-    async fn page(&self, id: &PackageId) -> Result<(Url, Vec<u8>), RegistryError> {
+    async fn page(&self, id: &PackageId) -> Result<(Url, Vec<u8>)> {
         for index in self.addresses().await? {
             let url = under(index, &format!("{}/", id.name()));
             let request = Request::at(url.clone()).header("accept", SIMPLE_FORMATS);
-            if let Some(page) =
-                fetch::get(&self.0.client, request.limit(MAX_METADATA_BYTES)).await?
-            {
+            let request = request.limit(MAX_METADATA_BYTES);
+            if let Some(page) = fetch::get(&self.0.client, request).await? {
                 return Ok((url, page));
             }
         }
@@ -105,7 +96,7 @@ impl PythonIndex {
 
     /// A request for a project's metadata in the default index's JSON API, for a caller that sends
     /// its own. That API lies beside the Simple one.
-    pub async fn project_request(&self, id: &PackageId) -> Result<Request, RegistryError> {
+    pub async fn project_request(&self, id: &PackageId) -> Result<Request> {
         let mut request = Request::new(["pypi", id.name(), "json"]).limit(MAX_METADATA_BYTES / 2);
         request.base = self.addresses().await?.last().map(|simple| {
             let mut root = simple.clone();
@@ -122,7 +113,7 @@ impl fmt::Debug for PythonIndex {
     }
 }
 
-async fn indexes_of_uv(uv: &Path) -> Result<Vec<Url>, RegistryError> {
+async fn indexes_of_uv(uv: &Path) -> Result<Vec<Url>> {
     let args =
         ["pip", "compile", "--emit-index-url", "--no-header", "--offline", "--no-cache", "-"];
     let answer = ask(uv, &args).await?;
@@ -136,7 +127,7 @@ async fn indexes_of_uv(uv: &Path) -> Result<Vec<Url>, RegistryError> {
     Ok(indexes)
 }
 
-async fn index_without_uv() -> Result<Url, RegistryError> {
+async fn index_without_uv() -> Result<Url> {
     for name in ["UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"] {
         if let Some(index) = variable(name) {
             return address(&index, name);
