@@ -1,9 +1,9 @@
 //! Walking and removing folders that foreign code may have written. Links are never followed.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -12,10 +12,13 @@ pub(crate) fn tree_metadata(root: &Path) -> impl Iterator<Item = Metadata> {
     WalkDir::new(root).into_iter().flatten().filter_map(|entry| entry.metadata().ok())
 }
 
-/// What a folder holds, or nothing when it cannot be read.
-#[cfg(feature = "install")]
-pub(crate) fn paths_in(folder: std::path::PathBuf) -> impl Iterator<Item = std::path::PathBuf> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+/// The entries of a folder, or none when it cannot be read.
+pub(crate) fn entries_in<P: AsRef<Path>>(folder: P) -> impl Iterator<Item = DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+pub(crate) fn paths_in<P: AsRef<Path>>(folder: P) -> impl Iterator<Item = PathBuf> {
+    entries_in(folder).map(|entry| entry.path())
 }
 
 /// The disk space that a tree takes.

@@ -15,7 +15,7 @@ pub mod http;
 pub mod install;
 #[cfg(feature = "stdio")]
 pub mod launch;
-#[cfg(feature = "stdio")]
+#[cfg(any(feature = "source", feature = "stdio"))]
 mod pattern;
 #[cfg(feature = "stdio")]
 pub mod placeholder;
@@ -35,7 +35,13 @@ pub use helper::Helper;
 #[cfg(feature = "install")]
 pub use prober::{Prober, ProberOptions, Request};
 #[cfg(any(feature = "http", feature = "stdio"))]
-pub use protocol::{Excerpt, Options, Revision};
+pub use protocol::{Options, Revision};
 pub use tooltally_core::{Observation, Outcome, ProbeSettings, Reason, Target};
 #[cfg(feature = "registry")]
 pub use tooltally_net::registry;
+
+/// Locks a mutex even if it is poisoned. None here guards an invariant that a panic could break.
+#[cfg(any(feature = "http", feature = "stdio"))]
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

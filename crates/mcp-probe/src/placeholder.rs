@@ -109,7 +109,7 @@ pub(crate) fn identifies_an_account(name: &str) -> bool {
 
 /// Invents a value for a variable or argument, guided by its name and a documented example.
 ///
-/// A secret's example lends only its prefix, so the result is never a real credential.
+/// Only the prefix of a secret's example is used, so the result is never a real credential.
 ///
 /// ```
 /// use tooltally_mcp_probe::placeholder::value_for;
@@ -203,8 +203,7 @@ pub fn fill_references(text: &str, names: &[String]) -> String {
     names.iter().rev().fold(text.to_owned(), fill)
 }
 
-/// Whether a crash is of a kind that no setting causes or mends, such as a call to something that is
-/// not a function.
+/// Whether a crash is a bug that no setting can cause or fix, such as a syntax error.
 pub fn is_a_fault_in_code(seen: &Observation) -> bool {
     let fault = pattern!(
         r"^(?:Syntax|Reference|Name|Indentation|Import)Error(?-u:\b)|is not a (?:function|constructor)"

@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 use tooltally_core::{Observation, PackageId, ProbeSettings, Target, utc_day};
 use url::Url;
 
-use crate::http::{self, AddressPolicy, HostLimits, Remote};
+use crate::http::{self, HostLimits, Remote};
 use crate::install::{self, Installer};
 use crate::launch::{self, Launcher, LocalCommand, Start};
 use crate::sandbox::SandboxKind;
@@ -122,7 +122,7 @@ pub struct Prober {
     allow_private: bool,
     packages_in_flight: usize,
     remotes_in_flight: usize,
-    /// Each package that has begun holds its install open, so not all may begin at once.
+    /// Limits the package probes in flight, because each one keeps its install's folder open.
     package_slots: Semaphore,
     remote_slots: Semaphore,
 }
@@ -151,7 +151,7 @@ impl Prober {
             ..install::Config::new(cache)
         });
         let http = http::Config { contact: settings.contact, host_limits, ..Default::default() };
-        // For each package that runs, one more may be installing and one installed and waiting.
+        // Keep three times `jobs` in flight, so that installs overlap with running servers.
         let packages_in_flight = 3 * jobs.min(MAX_AT_ONCE);
         let remotes_in_flight = options.remotes_at_once.get().min(MAX_AT_ONCE);
         Self {
@@ -178,7 +178,7 @@ impl Prober {
             Request::Package { id, version, start } => {
                 Box::pin(self.installer.probe(launcher, id, version.as_deref(), start)).await
             }
-            Request::Remote(remote) => self.http.probe(remote, &launcher.config().options).await,
+            Request::Remote(remote) => self.http.probe(remote, &launcher.config.options).await,
             Request::Command { command, start } => Box::pin(launcher.probe(command, start)).await,
         }
     }
@@ -186,19 +186,16 @@ impl Prober {
     /// A request for an address that a stranger listed. It stays on public addresses, unless the
     /// settings allow private ones.
     pub fn discovered(&self, url: Url) -> Request {
-        let mut remote = Remote::typed(url);
-        if !self.allow_private {
-            remote.policy = AddressPolicy::PublicOnly;
-        }
-        Request::Remote(remote)
+        let remote = if self.allow_private { Remote::typed } else { Remote::discovered };
+        Request::Remote(remote(url))
     }
 
-    /// How many packages to have begun at once, so that installs overlap with running servers.
+    /// How many package probes to keep in flight, so that installs overlap with running servers.
     pub fn packages_in_flight(&self) -> usize {
         self.packages_in_flight
     }
 
-    /// The same for requests of any kind.
+    /// How many requests of any kind to keep in flight.
     pub fn requests_in_flight(&self) -> usize {
         self.packages_in_flight.max(self.remotes_in_flight)
     }

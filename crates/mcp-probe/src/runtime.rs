@@ -11,7 +11,7 @@ pub(crate) fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-/// Every program of this name on our `PATH`. Relative folders there could be a stranger's.
+/// Every program of this name on our `PATH`. Relative folders are skipped as untrusted.
 pub(crate) fn all_on_path(name: &str) -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
@@ -65,18 +65,16 @@ pub(crate) fn is_narrow(folder: &Path) -> bool {
 /// A program on our `PATH`. A version manager's shim needs the real home, so for Node and Python
 /// this finds the interpreter behind it.
 pub(crate) async fn find(name: &str) -> Option<PathBuf> {
-    let is_python = name
-        .strip_prefix("python")
-        .is_some_and(|v| v.chars().all(|c| c.is_ascii_digit() || c == '.'));
+    let version = name.strip_prefix("python");
+    let is_python = version.is_some_and(|v| v.chars().all(|c| c.is_ascii_digit() || c == '.'));
     let (stem, question): (_, &[&str]) = match name {
         "node" => ("node", &["-p", "process.execPath"]),
         _ if is_python => ("python", &["-I", "-c", "import sys; print(sys.executable)"]),
         _ => return on_path(name),
     };
     for program in all_on_path(name) {
-        let real_name =
-            program.canonicalize().ok().and_then(|real| Some(real.file_name()?.to_owned()));
-        let is_real = real_name.is_some_and(|real| real.to_string_lossy().starts_with(stem));
+        let real = program.canonicalize().unwrap_or_default();
+        let is_real = real.file_name().is_some_and(|name| name.to_string_lossy().starts_with(stem));
         if is_real && interpreter_of(&program).is_none() {
             return Some(program);
         }

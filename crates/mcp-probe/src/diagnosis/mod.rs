@@ -18,7 +18,7 @@ use crate::pattern::pattern;
 use crate::placeholder::changes_what_runs;
 
 const MAX_QUOTE_CHARS: usize = 300;
-/// Longer lines are minified source, which Node prints above an error and which says anything.
+/// Longer lines are minified source, which Node prints above an error. They could match any rule.
 const MAX_PROSE_BYTES: usize = 1000;
 const MAX_VARIABLES: usize = 16;
 
@@ -62,8 +62,7 @@ pub struct Diagnosis {
 pub fn diagnose(stage: Stage, output: &str, circumstances: Circumstances) -> Option<Diagnosis> {
     let output = without_colour(output);
     let prose = || output.lines().map(str::trim_end).filter(|line| is_prose(line));
-    // A passing remark, such as a key that is optional, explains a failure only if nothing else
-    // could.
+    // A warning, such as one about an optional key, explains a failure only if nothing else does.
     let statements: Vec<_> = prose().filter(|line| !is_remark(line)).collect();
     first_match(stage, &statements.join("\n"), circumstances).or_else(|| {
         let has_error = statements.iter().any(|line| is_error(line));
@@ -107,7 +106,7 @@ fn is_remark(line: &str) -> bool {
     remark.is_match(line)
 }
 
-/// A runtime's complaint about code can use the words of a request, and asks the user for nothing.
+/// An error such as "missing 1 required positional argument" is a bug, not a missing setting.
 fn is_programming_error(line: &str) -> bool {
     let complaint = pattern!(
         r"^(?:Syntax|Reference|Attribute|Name|Indentation|Import|ModuleNotFound)Error(?-u:\b)|(?-u:\b)ERR_[A-Z_]+\]|code: '[A-Z_]+'|(?:positional|keyword|keyword-only) argument|Cannot (?:read|set|destructure) propert|Cannot find (?:module|package)|is not a (?:function|constructor)"

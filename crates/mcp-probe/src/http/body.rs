@@ -17,6 +17,7 @@ use crate::protocol::limits;
 
 pub(super) const JSON: &str = "application/json";
 pub(super) const EVENT_STREAM: &str = "text/event-stream";
+const FINISH_WAIT: Duration = Duration::from_millis(20);
 const EVENT_BYTES: NonZeroUsize = NonZeroUsize::new(limits::MESSAGE_BYTES).unwrap();
 
 /// Appends a body to `bytes`, which keeps what came even if the rest does not.
@@ -38,14 +39,11 @@ pub(super) async fn read(
 
 /// Lets a body that is about to end do so, which frees its connection for the next request.
 pub(super) async fn finish(mut response: Response) {
-    let mut rest = Vec::new();
-    let _ = timeout(
-        Duration::from_millis(20),
-        read(&mut response, &mut rest, 16 << 10, &Meter::default()),
-    )
-    .await;
+    let meter = Meter::default();
+    let _ = timeout(FINISH_WAIT, read(&mut response, &mut Vec::new(), 16 << 10, &meter)).await;
 }
 
+/// Never returns if the memory budget is used up. The probe is then cancelled and started again.
 async fn make_room(meter: &Meter, bytes: usize) {
     if !meter.count(bytes) {
         std::future::pending::<()>().await;
@@ -98,7 +96,7 @@ impl Events {
             if let Some(ending) = &self.ending {
                 return ending.clone().map(|()| None);
             }
-            // Inflating needs no input, so nothing else would let the deadline be looked at.
+            // Decompression can give chunks without ever waiting, so yield to let time-outs fire.
             tokio::task::consume_budget().await;
             self.ending = match response.chunk().await {
                 Ok(Some(chunk)) => {

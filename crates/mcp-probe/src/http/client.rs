@@ -1,16 +1,16 @@
 //! One probe of one URL, from taking a turn at its host to choosing its transport.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use hyper_util::client::proxy::matcher::Matcher;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tooltally_core::{Observation, Outcome, Reason};
 
 use super::hosts::{HostLimits, Hosts};
 use super::link::{Link, Place};
 use super::pools::Pools;
-use super::routes::Routes;
 use super::sse::{Sse, Unopened};
 use super::streamable::{Endpoint, Streamable};
 use super::{Remote, oauth};
@@ -45,7 +45,7 @@ impl Default for Config {
 pub struct Client(Arc<Shared>);
 
 struct Shared {
-    routes: Routes,
+    proxies: Matcher,
     pools: Pools,
     hosts: Hosts,
 }
@@ -67,7 +67,7 @@ impl Client {
     pub fn new(config: Config) -> Self {
         let user_agent = tooltally_net::user_agent(config.contact.as_deref());
         Self(Arc::new(Shared {
-            routes: Routes::from_system(),
+            proxies: Matcher::from_system(),
             pools: Pools::new(user_agent, config.extra_roots),
             hosts: Hosts::new(config.host_limits),
         }))
@@ -88,9 +88,11 @@ impl Client {
         options: &Options,
         meter: Meter,
     ) -> Result<Observation, Failure> {
-        let Shared { routes, pools, hosts } = &*self.0;
-        let link = Link::new(routes, pools.of(&remote.url), remote.credentials()?, meter);
-        let place = link.start(remote.url.clone(), remote.policy).await?;
+        let Shared { proxies, pools, hosts } = &*self.0;
+        let pool = pools.of(&remote.url);
+        let credentials = remote.credentials()?;
+        let link = Link { proxies, pool, credentials, notes: Mutex::default(), meter };
+        let place = link.start(remote).await?;
         let turn = hosts.turn(&remote.url).await?;
 
         let mut seen = any_transport(&link, &place, options).await;
@@ -101,7 +103,7 @@ impl Client {
         let notes = link.notes();
         seen.warnings.extend(notes.warnings.iter().map(|&warning| warning.to_owned()));
         match notes.pause {
-            Some(pause) => turn.slow_down(Some(pause)),
+            Some(pause) => turn.slow_down(pause),
             None => turn.went_well(),
         }
         Ok(seen)
@@ -120,7 +122,7 @@ async fn any_transport(link: &Link<'_>, place: &Arc<Place>, options: &Options) -
         let (again, _) = streamable(link, place, options, plan(Order::InitializeOnly)).await;
         if again.handshake.is_some() { again } else { seen }
     };
-    let beside_silence = async {
+    let sse_if_silent = async {
         sleep(SSE_HEDGE.min(options.allowance() / 2)).await;
         let silent = !link.notes().answered;
         if silent { Box::pin(Sse::open(link, place.clone())).await.ok() } else { None }
@@ -138,12 +140,12 @@ async fn any_transport(link: &Link<'_>, place: &Arc<Place>, options: &Options) -
                 Ok(Err(Unopened::NotSse(_))) | Err(_) => return seen,
             }
         }
-        Some(stream) = beside_silence, if sse_allowed => stream,
+        Some(stream) = sse_if_silent, if sse_allowed => stream,
     };
     converse(&mut stream, options, plan(Order::InitializeOnly)).await.observation
 }
 
-/// Whether this could be what a server that expects a GET makes of a POST.
+/// Whether the POST may have failed because the server speaks HTTP+SSE and expects a GET.
 fn may_be_sse(post: &Observation) -> bool {
     use Reason::*;
     // Web frameworks answer 403 to a POST with no CSRF token.

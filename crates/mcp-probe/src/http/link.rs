@@ -3,26 +3,24 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, LOCATION};
+use hyper_util::client::proxy::matcher::Matcher;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, LOCATION};
 use reqwest::{Method, Response, StatusCode};
 use tooltally_core::Reason;
 use tooltally_net::wait_in_header;
 use url::Url;
 
-use super::address::AddressPolicy;
-use super::pools::Pool;
-use super::routes::{Route, Routes, blame};
-use super::{body, lock};
-use crate::protocol::budget::Meter;
-use crate::protocol::channel::Failure;
-use crate::protocol::limits;
+use super::routes::{self, Route};
+use super::{AddressPolicy, Remote, body, pools::Pool};
+use crate::lock;
+use crate::protocol::{budget::Meter, channel::Failure, limits};
 
 /// A URL that the address policy has let through.
 #[derive(Debug)]
 pub(super) struct Place {
     pub url: Url,
     policy: AddressPolicy,
-    route: Route,
+    pub route: Route,
     /// Whether this is the origin that the user's headers are meant for.
     trusted: bool,
 }
@@ -36,10 +34,10 @@ pub(super) struct Reply {
 
 /// What all the requests of one probe share.
 pub(super) struct Link<'c> {
-    routes: &'c Routes,
-    pool: Arc<Pool>,
-    credentials: HeaderMap,
-    notes: Mutex<Notes>,
+    pub proxies: &'c Matcher,
+    pub pool: Arc<Pool>,
+    pub credentials: HeaderMap,
+    pub notes: Mutex<Notes>,
     pub meter: Meter,
 }
 
@@ -55,16 +53,7 @@ pub(super) struct Notes {
     pub metadata: Option<Arc<Place>>,
 }
 
-impl<'c> Link<'c> {
-    pub(super) fn new(
-        routes: &'c Routes,
-        pool: Arc<Pool>,
-        credentials: HeaderMap,
-        meter: Meter,
-    ) -> Self {
-        Self { routes, pool, credentials, notes: Mutex::default(), meter }
-    }
-
+impl Link<'_> {
     pub(super) fn notes(&self) -> std::sync::MutexGuard<'_, Notes> {
         lock(&self.notes)
     }
@@ -76,17 +65,13 @@ impl<'c> Link<'c> {
         }
     }
 
-    /// Admits the URL that the probe was given.
-    pub(super) async fn start(
-        &self,
-        url: Url,
-        policy: AddressPolicy,
-    ) -> Result<Arc<Place>, Failure> {
-        let route = self.routes.choose(&url, policy).await?;
-        Ok(Arc::new(Place { url, policy, route, trusted: true }))
+    /// Checks the probe's own URL against the address policy.
+    pub(super) async fn start(&self, remote: &Remote) -> Result<Arc<Place>, Failure> {
+        let route = routes::choose(&remote.url, remote.policy, self.proxies).await?;
+        Ok(Arc::new(Place { url: remote.url.clone(), policy: remote.policy, route, trusted: true }))
     }
 
-    /// Admits a URL that a server named in its reply.
+    /// Checks a URL that a server named in its reply against the address policy.
     pub(super) async fn follow(&self, reply: &Reply, target: &str) -> Result<Arc<Place>, Failure> {
         let from = &reply.place;
         let bad = |detail: &str| Failure::new(Reason::BadRedirect, detail);
@@ -101,7 +86,7 @@ impl<'c> Link<'c> {
         }
         let peer = reply.response.remote_addr().filter(|_| from.route != Route::Proxied);
         let policy = from.policy.onward(peer.map(|peer| peer.ip()));
-        let route = self.routes.choose(&url, policy).await?;
+        let route = routes::choose(&url, policy, self.proxies).await?;
         let upgraded = url.host() == from.url.host() && url.port().or(from.url.port()).is_none();
         Ok(Arc::new(Place { url, policy, route, trusted: from.trusted && upgraded }))
     }
@@ -118,18 +103,15 @@ impl<'c> Link<'c> {
             let response = self.send_once(&place, &method, headers, json).await?;
             self.notes().answered = true;
             let reply = Reply { response, place, redirected: hop > 0 };
-            match (reply.response.status(), reply.header(LOCATION)) {
-                (status, Some(target)) if status.is_redirection() => {
-                    place = self.follow(&reply, target).await?;
-                    body::finish(reply.response).await;
-                    continue;
-                }
-                (StatusCode::TOO_MANY_REQUESTS, _) => {
-                    self.notes().pause = Some(
-                        wait_in_header(reply.response.headers(), "retry-after").unwrap_or_default(),
-                    );
-                }
-                _ => {}
+            let status = reply.response.status();
+            if let Some(target) = reply.header(LOCATION).filter(|_| status.is_redirection()) {
+                place = self.follow(&reply, target).await?;
+                body::finish(reply.response).await;
+                continue;
+            }
+            if status == StatusCode::TOO_MANY_REQUESTS {
+                let pause = wait_in_header(reply.response.headers(), "retry-after");
+                self.notes().pause = Some(pause.unwrap_or_default());
             }
             return Ok(reply);
         }
@@ -160,7 +142,7 @@ impl<'c> Link<'c> {
             Err(error) if !error.is_connect() => attempt().await,
             first => first,
         }
-        .map_err(|error| blame(&error, place.route))
+        .map_err(|error| routes::classify(&error, place.route))
     }
 }
 
@@ -168,10 +150,6 @@ impl Place {
     /// Another URL of the same origin.
     pub(super) fn sibling(&self, url: Url) -> Arc<Self> {
         Arc::new(Self { url, ..*self })
-    }
-
-    pub(super) fn is_proxied(&self) -> bool {
-        self.route == Route::Proxied
     }
 }
 
@@ -182,8 +160,7 @@ impl Reply {
 
     /// Whether its `Content-Type` is this one, parameters aside.
     pub(super) fn is(&self, media_type: &str) -> bool {
-        let named =
-            self.header(reqwest::header::CONTENT_TYPE).and_then(|all| all.split(';').next());
+        let named = self.header(CONTENT_TYPE).and_then(|all| all.split(';').next());
         named.is_some_and(|named| named.trim().eq_ignore_ascii_case(media_type))
     }
 }

@@ -14,14 +14,7 @@ mod routes;
 mod sse;
 mod streamable;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use address::{AddressPolicy, is_public};
 pub use client::{Client, Config};
 pub use hosts::HostLimits;
 pub use remote::Remote;
-
-/// No lock here guards an invariant that a panic could break.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

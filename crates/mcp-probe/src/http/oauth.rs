@@ -12,13 +12,11 @@ use super::link::{Link, Place, Reply};
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 const METADATA_BYTES: usize = 64 << 10;
 
-/// Remembers the address that a challenge gives, if the address policy allows it.
+/// Remembers the URL in a `WWW-Authenticate` challenge, if the address policy allows it.
 pub(super) async fn note_challenge(link: &Link<'_>, reply: &Reply) {
     let challenges = reply.response.headers().get_all(WWW_AUTHENTICATE);
-    let Some(target) = challenges.iter().find_map(|value| metadata_url(value.to_str().ok()?))
-    else {
-        return;
-    };
+    let target = challenges.iter().find_map(|value| metadata_url(value.to_str().ok()?));
+    let Some(target) = target else { return };
     match link.follow(reply, target).await {
         Ok(place) => link.notes().metadata = Some(place),
         Err(_) => link.warn("its OAuth metadata is at an address that may not be fetched"),

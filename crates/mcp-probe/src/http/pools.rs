@@ -15,11 +15,8 @@ use rustls_platform_verifier::Verifier;
 use tooltally_core::Reason;
 use url::Url;
 
-use super::address::PublicResolver;
-use super::hosts::host_of;
-use super::lock;
-use super::routes::Route;
-use crate::protocol::channel::Failure;
+use super::{address::PublicResolver, hosts::host_of, routes::Route};
+use crate::{lock, protocol::channel::Failure};
 
 /// Hands out each host's pool.
 pub(super) struct Pools {
@@ -30,14 +27,14 @@ pub(super) struct Pools {
 struct Settings {
     user_agent: String,
     extra_roots: Vec<u8>,
-    /// Without and with roots. Reading the system's costs more than many probes.
+    /// Without and with root certificates. Loading them is slow, so plain HTTP skips it.
     tls: [OnceLock<Result<ClientConfig, Failure>>; 2],
 }
 
 /// The connections of the probes of one host, wherever it sends them.
 pub(super) struct Pool {
     settings: Arc<Settings>,
-    /// By route, so that no connection made under one policy serves another; then like `tls`.
+    /// Indexed by route, so that no connection is reused under another policy, and then like `tls`.
     clients: [[OnceLock<Result<reqwest::Client, Failure>>; 2]; 3],
 }
 

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use tooltally_core::{Reason, text::one_line};
 
 use super::link::{Link, Reply};
-use super::{body, oauth};
+use super::{body, oauth, routes::Route};
 use crate::protocol::Excerpt;
 use crate::protocol::channel::{Failure, HttpAnswer};
 use crate::protocol::message::{self, Body, RpcError};
@@ -32,14 +32,11 @@ const WANTS_CREDENTIALS: [&str; 14] = [
 const SIGN_IN_PATHS: [&str; 7] =
     ["login", "signin", "sign-in", "sign_in", "authorize", "sso", "sso-api"];
 
-/// Reads what comes promptly of an error's body. Its status stands even if the body never ends.
+/// Reads an error's body for at most half a second. The status counts even if the body never ends.
 pub(super) async fn read_body(link: &Link<'_>, reply: &mut Reply) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let _ = timeout(
-        Duration::from_millis(500),
-        body::read(&mut reply.response, &mut bytes, 1 << 20, &link.meter),
-    )
-    .await;
+    let read = body::read(&mut reply.response, &mut bytes, 1 << 20, &link.meter);
+    let _ = timeout(Duration::from_millis(500), read).await;
     bytes
 }
 
@@ -77,7 +74,7 @@ pub(super) async fn judge(
         && reply.place.url.path().split('/').any(|part| SIGN_IN_PATHS.contains(&part));
     let reason = match status.as_u16() {
         429 => Reason::RateLimited,
-        407 if reply.place.is_proxied() => Reason::OwnNetwork,
+        407 if reply.place.route == Route::Proxied => Reason::OwnNetwork,
         403 if page && !challenged => Reason::Blocked,
         401..=403 => Reason::NeedsCredentials,
         451 => Reason::Blocked,

@@ -33,19 +33,16 @@ impl Remote {
     }
 
     pub(super) fn credentials(&self) -> Result<HeaderMap, Failure> {
-        let read = |(name, value): &(String, String)| {
-            let both = HeaderName::try_from(name.trim())
-                .ok()
-                .zip(HeaderValue::try_from(value.trim()).ok());
-            both.ok_or_else(|| {
-                Failure::new(
-                    Reason::NeedsSetting,
-                    format!(
-                        "the header `{}` has a character that HTTP forbids",
-                        one_line(&shown(name), 60)
-                    ),
-                )
-            })
+        let read = |(name, value): &(String, String)| match (
+            HeaderName::try_from(name.trim()),
+            HeaderValue::try_from(value.trim()),
+        ) {
+            (Ok(name), Ok(value)) => Ok((name, value)),
+            _ => {
+                let name = one_line(&shown(name), 60);
+                let detail = format!("the header `{name}` has a character that HTTP forbids");
+                Err(Failure::new(Reason::NeedsSetting, detail))
+            }
         };
         self.headers.iter().map(read).collect()
     }
@@ -70,8 +67,7 @@ fn shown(name: &str) -> String {
 /// Shows the host alone, since keys travel in headers, queries and paths.
 impl fmt::Debug for Remote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut shown = f.debug_struct("Remote");
-        shown
+        f.debug_struct("Remote")
             .field("host", &host_of(&self.url))
             .field("policy", &self.policy)
             .finish_non_exhaustive()

@@ -1,4 +1,4 @@
-//! Choosing the way to a URL, and saying why a connection failed.
+//! Choosing how to connect to a URL, and saying why a connection failed.
 
 use std::error::Error;
 use std::io::{self, ErrorKind};
@@ -18,43 +18,35 @@ pub(super) enum Route {
     Proxied,
 }
 
-pub(super) struct Routes {
-    proxies: Matcher,
-}
-
-impl Routes {
-    pub(super) fn from_system() -> Self {
-        Self { proxies: Matcher::from_system() }
+/// Applies the address policy, as far as that is possible before connecting.
+pub(super) async fn choose(
+    url: &Url,
+    policy: AddressPolicy,
+    proxies: &Matcher,
+) -> Result<Route, Failure> {
+    let (Some(host), "http" | "https") = (url.host_str(), url.scheme()) else {
+        return Err(Failure::new(Reason::UnsupportedForm, "the address is not an HTTP URL"));
+    };
+    let public_only = policy == AddressPolicy::PublicOnly;
+    let not_public = || Failure::new(Reason::PrivateAddress, NotPublic(host.into()).to_string());
+    let literal = address::literal(url);
+    if public_only && literal.is_some_and(|address| !address::is_public(address)) {
+        return Err(not_public());
     }
-
-    /// Applies the address policy, as far as it can be before connecting.
-    pub(super) async fn choose(&self, url: &Url, policy: AddressPolicy) -> Result<Route, Failure> {
-        let (Some(host), "http" | "https") = (url.host_str(), url.scheme()) else {
-            return Err(Failure::new(Reason::UnsupportedForm, "the address is not an HTTP URL"));
-        };
-        let public_only = policy == AddressPolicy::PublicOnly;
-        let not_public =
-            || Failure::new(Reason::PrivateAddress, NotPublic(host.into()).to_string());
-        let literal = address::literal(url);
-        if public_only && literal.is_some_and(|address| !address::is_public(address)) {
+    let local = host == "localhost" || literal.is_some_and(|address| address.is_loopback());
+    if local || url.as_str().parse().ok().and_then(|uri| proxies.intercept(&uri)).is_none() {
+        return Ok(if public_only { Route::DirectToPublic } else { Route::Direct });
+    }
+    // The proxy picks among the name's addresses, so all of them must be public.
+    if public_only && literal.is_none() {
+        let found = tokio::net::lookup_host((host, 0)).await;
+        let mut found =
+            found.map_err(|error| Failure::new(Reason::Unreachable, error.to_string()))?;
+        if !found.all(|found| address::is_public(found.ip())) {
             return Err(not_public());
         }
-        let local = host == "localhost" || literal.is_some_and(|address| address.is_loopback());
-        if local || url.as_str().parse().ok().and_then(|uri| self.proxies.intercept(&uri)).is_none()
-        {
-            return Ok(if public_only { Route::DirectToPublic } else { Route::Direct });
-        }
-        // The proxy picks among the name's addresses, so all of them must be public.
-        if public_only && literal.is_none() {
-            let found = tokio::net::lookup_host((host, 0)).await;
-            let mut found =
-                found.map_err(|error| Failure::new(Reason::Unreachable, error.to_string()))?;
-            if !found.all(|found| address::is_public(found.ip())) {
-                return Err(not_public());
-            }
-        }
-        Ok(Route::Proxied)
     }
+    Ok(Route::Proxied)
 }
 
 /// An error and its causes, including those that `io::Error` wraps without naming as a source.
@@ -71,8 +63,8 @@ pub(super) fn root_cause(error: &reqwest::Error) -> String {
     cause.map_or("the request failed".into(), |cause| one_line(&cause.to_string(), 200))
 }
 
-/// Says whose fault it is that a request got no response.
-pub(super) fn blame(error: &reqwest::Error, route: Route) -> Failure {
+/// The reason why a request got no response.
+pub(super) fn classify(error: &reqwest::Error, route: Route) -> Failure {
     const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
     let ours = |cause: &io::Error| {
         use ErrorKind::*;

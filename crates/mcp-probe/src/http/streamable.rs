@@ -14,17 +14,17 @@ use tooltally_core::{Reason, Transport};
 
 use super::body::{self, EVENT_STREAM, Events, JSON};
 use super::link::{Link, Place, Reply};
-use super::{lock, refusal};
+use super::refusal;
 use crate::protocol::channel::{Channel, Event, Failure, Outgoing};
-use crate::protocol::limits;
 use crate::protocol::message::{self, Body, Message};
+use crate::{lock, protocol::limits};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const MCP_METHOD: HeaderName = HeaderName::from_static("mcp-method");
 const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 /// How long a message that expects no answer may hold up those behind it.
-const COURTESY: Duration = Duration::from_secs(1);
+const NOTIFY_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The server's endpoint, as every request of one conversation sees it.
 pub(super) struct Endpoint<'l> {
@@ -47,7 +47,7 @@ pub(super) struct Streamable<'e> {
     notifying: bool,
     in_flight: FuturesUnordered<BoxFuture<'e, Option<Result<Event, Failure>>>>,
     /// Requests that the server makes in the middle of an answer.
-    interjections: (mpsc::Sender<Message>, mpsc::Receiver<Message>),
+    server_requests: (mpsc::Sender<Message>, mpsc::Receiver<Message>),
 }
 
 impl<'e> Streamable<'e> {
@@ -57,7 +57,7 @@ impl<'e> Streamable<'e> {
             queued: VecDeque::new(),
             notifying: false,
             in_flight: FuturesUnordered::new(),
-            interjections: mpsc::channel(limits::SERVER_REQUESTS),
+            server_requests: mpsc::channel(limits::SERVER_REQUESTS),
         }
     }
 }
@@ -75,14 +75,14 @@ impl Channel for Streamable<'_> {
             while !self.notifying
                 && let Some(message) = self.queued.pop_front()
             {
-                let (endpoint, interject) = (self.endpoint, self.interjections.0.clone());
+                let (endpoint, requests) = (self.endpoint, self.server_requests.0.clone());
                 self.notifying = message.id.is_none();
                 self.in_flight.push(match message.id {
                     Some(id) => {
-                        Box::pin(async move { Some(endpoint.ask(id, &message, &interject).await) })
+                        Box::pin(async move { Some(endpoint.ask(id, &message, &requests).await) })
                     }
                     None => Box::pin(async move {
-                        endpoint.tell(&message).await;
+                        endpoint.notify(&message).await;
                         None
                     }),
                 });
@@ -93,7 +93,7 @@ impl Channel for Streamable<'_> {
                     Some(event) => return event,
                     None => self.notifying = false,
                 },
-                Some(message) = self.interjections.1.recv() => return Ok(Event::Message(message)),
+                Some(message) = self.server_requests.1.recv() => return Ok(Event::Message(message)),
             }
         }
     }
@@ -108,12 +108,12 @@ impl<'l> Endpoint<'l> {
         lock(&self.state).session.is_some()
     }
 
-    /// Ends the session, if there is one and the server is not tired of us.
+    /// Ends the session, if there is one and the server has not answered 429.
     pub(super) async fn close(&self) {
         if self.has_session() && self.link.notes().pause.is_none() {
             let (place, headers) = self.address(None);
             let request = self.link.send(place, Method::DELETE, &headers, None);
-            if let Ok(Ok(reply)) = timeout(COURTESY, request).await {
+            if let Ok(Ok(reply)) = timeout(NOTIFY_TIMEOUT, request).await {
                 body::finish(reply.response).await;
             }
         }
@@ -156,8 +156,8 @@ impl<'l> Endpoint<'l> {
     }
 
     /// Sends a message that expects no answer. If it is refused, the next request will say so.
-    async fn tell(&self, message: &Outgoing) {
-        if let Ok(Ok(reply)) = timeout(COURTESY, self.post(message)).await {
+    async fn notify(&self, message: &Outgoing) {
+        if let Ok(Ok(reply)) = timeout(NOTIFY_TIMEOUT, self.post(message)).await {
             body::finish(reply.response).await;
         }
     }
@@ -166,24 +166,21 @@ impl<'l> Endpoint<'l> {
         &self,
         id: u64,
         message: &Outgoing,
-        interject: &mpsc::Sender<Message>,
+        requests: &mpsc::Sender<Message>,
     ) -> Result<Event, Failure> {
         let answer = async {
             let reply = self.post(message).await?;
             match reply.response.status().is_success() && reply.is(EVENT_STREAM) {
-                true => self.read_stream(id, message, reply, interject).await,
+                true => self.read_stream(id, message, reply, requests).await,
                 false => self.read_whole(id, reply).await,
             }
         };
         use Reason::*;
-        match answer.await {
-            Ok(message) => Ok(Event::Message(message)),
-            Err(failure) => match failure.reason {
-                // Asking in another way cannot help with these.
-                RateLimited | PrivateAddress | BadRedirect | TlsFailed | OwnNetwork => Err(failure),
-                _ => Ok(Event::Failed(id, failure)),
-            },
-        }
+        answer.await.map(Event::Message).or_else(|failure| match failure.reason {
+            // These end the conversation, since the other handshake would fail too.
+            RateLimited | PrivateAddress | BadRedirect | TlsFailed | OwnNetwork => Err(failure),
+            _ => Ok(Event::Failed(id, failure)),
+        })
     }
 
     async fn read_whole(&self, id: u64, mut reply: Reply) -> Result<Message, Failure> {
@@ -194,8 +191,8 @@ impl<'l> Endpoint<'l> {
         } else {
             bytes = refusal::read_body(self.link, &mut reply).await;
         }
-        let Some(answer) = message::read(&bytes).into_iter().find(|message| answers(message, id))
-        else {
+        let answer = message::read(&bytes).into_iter().find(|message| answers(message, id));
+        let Some(answer) = answer else {
             return Err(refusal::judge(self.link, &reply, &bytes, None).await);
         };
         let answer = self.accept(id, answer, &reply, &bytes).await?;
@@ -212,16 +209,14 @@ impl<'l> Endpoint<'l> {
         id: u64,
         request: &Outgoing,
         mut reply: Reply,
-        interject: &mpsc::Sender<Message>,
+        requests: &mpsc::Sender<Message>,
     ) -> Result<Message, Failure> {
         let mut events = Events::new(self.link.meter.clone());
         loop {
             let ending = match events.next(&mut reply.response).await {
                 Ok(Some(event)) if event.event == "endpoint" => {
-                    return Err(Failure::new(
-                        Reason::NotMcp,
-                        "it answers a POST as HTTP+SSE answers a GET",
-                    ));
+                    let detail = "it answers a POST as HTTP+SSE answers a GET";
+                    return Err(Failure::new(Reason::NotMcp, detail));
                 }
                 Ok(Some(event)) => {
                     for message in message::read(event.data.as_bytes()) {
@@ -231,7 +226,7 @@ impl<'l> Endpoint<'l> {
                             body::finish(reply.response).await;
                             return answer;
                         } else if matches!(message.body, Body::Request { .. }) {
-                            let _ = interject.try_send(message);
+                            let _ = requests.try_send(message);
                         }
                     }
                     continue;

@@ -1,7 +1,7 @@
 //! The folders that hold installs. Any number of probes and processes may share them.
 //!
-//! Each install has a folder of its own, which whoever uses it holds a shared lock on. Its record
-//! is written last, so a folder without one is unfinished and is never used.
+//! Each install has its own folder, and each user of it holds a shared lock on that folder. The
+//! record is written last, so a folder without one is unfinished and is never used.
 
 use std::fs::{self, File};
 use std::io;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tooltally_core::PackageId;
 
-use crate::files::remove_tree;
+use crate::files::{entries_in, remove_tree};
 
 pub(super) const RECORD: &str = "install.json";
 
@@ -46,7 +46,7 @@ pub(super) struct Cache {
     pub root: PathBuf,
 }
 
-/// A folder that nobody will evict while this lives. An unfinished one goes with it.
+/// Protects an install's folder from eviction. Dropping it removes the folder if it is unfinished.
 #[derive(Debug)]
 pub(super) struct Lease {
     folder: PathBuf,
@@ -117,9 +117,8 @@ impl Cache {
 
     fn folders_of(&self, id: &PackageId, version: &str) -> impl Iterator<Item = PathBuf> + use<> {
         let (parent, key) = self.place(id, version);
-        let entries = parent.read_dir().into_iter().flatten().flatten();
-        let own =
-            entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(&key));
+        let own = entries_in(parent)
+            .filter(move |entry| entry.file_name().to_string_lossy().starts_with(&key));
         own.map(|entry| entry.path()).filter(|folder| folder.join(RECORD).exists())
     }
 }
@@ -150,7 +149,7 @@ impl Drop for Lease {
 pub(super) fn remove_if_unused(folder: &Path) -> bool {
     File::open(folder).is_ok_and(|lock| {
         lock.try_lock().is_ok() && {
-            // First, so that being interrupted leaves an unfinished install, not a damaged one.
+            // The record goes first, so that a half-removed install counts as unfinished.
             let _ = fs::remove_file(folder.join(RECORD));
             remove_tree(folder).is_ok()
         }

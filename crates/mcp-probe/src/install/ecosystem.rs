@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use tooltally_core::{Observation, PackageId, readers};
+use tooltally_core::Observation;
 
 use super::Installer;
 use super::cache::{Contents, Lease, Record};
-use super::interpreters::Version;
+use super::interpreters::Runtime;
 use super::session::{Installed, Session, Wanted};
-use super::step::{Failure, blocking};
-use crate::registry::RegistryError;
+use super::step::{Result, blocking};
 use crate::sandbox::Job;
 
 /// A registry, with the installer and runtime of its packages. `files` is an install's folder.
@@ -19,31 +18,19 @@ pub(super) trait Ecosystem: Sync {
     /// The runtime's name, for people.
     fn runtime(&self) -> &'static str;
 
-    /// Whether text names one version for good, unlike a tag or a range.
+    /// Whether the text is an exact version, rather than a tag or a range.
     fn is_exact(&self, version: &str) -> bool;
 
-    /// Every version of a package, lowest first.
-    async fn versions(
-        &self,
-        installer: &Installer,
-        id: &PackageId,
-    ) -> Result<Vec<readers::Version>, RegistryError>;
-
     /// The version to install. `None` asks for the latest.
-    async fn resolve<'a>(
-        &self,
-        installer: &Installer,
-        id: &'a PackageId,
-        asked: Option<&str>,
-    ) -> Result<Wanted<'a>, Failure>;
+    async fn resolve(&self, session: &Session<'_>, asked: Option<&str>) -> Result<Wanted>;
 
     /// Installs without running any of the package's code unconfined.
     async fn install(
         &self,
         session: &Session<'_>,
-        wanted: &Wanted<'_>,
+        wanted: &Wanted,
         files: &Path,
-    ) -> Result<Contents, Failure>;
+    ) -> Result<Contents>;
 
     /// Whether a cached install can still be started.
     fn is_usable(&self, _files: &Path) -> bool {
@@ -51,9 +38,9 @@ pub(super) trait Ecosystem: Sync {
     }
 
     /// The program that runs an install.
-    async fn interpreter(&self, session: &Session<'_>, files: &Path) -> Result<PathBuf, Failure>;
+    async fn interpreter(&self, session: &Session<'_>, files: &Path) -> Result<PathBuf>;
 
-    /// Adds to a start what the usual launcher would.
+    /// Adds to a job what `npx` or `uvx` would set up.
     fn prepare_start(&self, _job: &mut Job, _files: &Path) {}
 
     /// The README in the file that [`Contents::readme`] names.
@@ -61,7 +48,7 @@ pub(super) trait Ecosystem: Sync {
         Some(file)
     }
 
-    /// Does after a failed start what a user's install would have done. Says whether to start again.
+    /// After a failed start, runs the install steps that were skipped. Returns whether to retry.
     async fn repair(&self, _server: &mut Installed<'_>, _failure: &mut Observation) -> bool {
         false
     }
@@ -70,37 +57,32 @@ pub(super) trait Ecosystem: Sync {
     fn base_interpreter(&self, interpreter: &Path) -> Option<PathBuf>;
 
     /// Every runtime on the machine, oldest first.
-    async fn runtimes<'a>(&self, session: &'a Session<'_>) -> &'a [(Version, PathBuf)];
+    async fn runtimes<'a>(&self, installer: &'a Installer) -> &'a [Runtime];
 
-    /// Makes an install use another of those.
-    async fn switch_runtime<'a>(
-        &self,
-        server: &mut Installed<'a>,
-        runtime: &'a Path,
-    ) -> Result<(), Failure>;
+    /// Makes an install use one of [`Self::runtimes`].
+    async fn switch_runtime(&self, server: &mut Installed<'_>, runtime: &Path) -> Result;
 }
 
-/// Installs a package into the cache.
-pub(super) async fn install(
-    ecosystem: &dyn Ecosystem,
-    session: &Session<'_>,
-    wanted: &Wanted<'_>,
-) -> Result<(Lease, Record), Failure> {
-    let _slot = session.installer.slots.acquire().await;
-    let _not_evicting = session.installer.downloading.read().await;
-    let cache = session.cache.clone();
-    let _downloads = blocking(move || cache.hold_downloads()).await?;
-    let lease = session.cache.begin(wanted.id, &session.variant(&wanted.version))?;
-    let (cache, files) = (session.cache.clone(), lease.files());
-    let contents = ecosystem.install(session, wanted, &files).await;
-    blocking(move || cache.count_in(&files)).await?;
-    let record = Record {
-        version: wanted.version.clone(),
-        published_at: wanted.published_at,
-        integrity: wanted.integrity.clone(),
-        installed_on: session.installer.config.today,
-        contents: contents?,
-    };
-    session.cache.finish(wanted.id, &session.variant(&wanted.version), &lease, &record)?;
-    Ok((lease, record))
+impl Session<'_> {
+    /// Installs the package into the cache.
+    pub(super) async fn install(&self, wanted: &Wanted) -> Result<(Lease, Record)> {
+        let _slot = self.installer.slots.acquire().await;
+        let _not_evicting = self.installer.downloading.read().await;
+        let cache = self.cache.clone();
+        let _downloads = blocking(move || cache.hold_downloads()).await?;
+        let key = self.cache_key(&wanted.version);
+        let lease = self.cache.begin(self.id, &key)?;
+        let (cache, files) = (self.cache.clone(), lease.files());
+        let contents = self.ecosystem().install(self, wanted, &files).await;
+        blocking(move || cache.add_to_ledger(&files)).await?;
+        let record = Record {
+            version: wanted.version.clone(),
+            published_at: wanted.published_at,
+            integrity: wanted.integrity.clone(),
+            installed_on: self.installer.config.today,
+            contents: contents?,
+        };
+        self.cache.finish(self.id, &key, &lease, &record)?;
+        Ok((lease, record))
+    }
 }

@@ -20,13 +20,13 @@ use tooltally_core::Reason;
 use url::{Position, Url};
 
 use super::step::Failure;
-use crate::http::{is_public, lock};
-use crate::registry::NpmSettings;
-use crate::sandbox::Job;
+use crate::{http::is_public, lock, registry::NpmSettings, sandbox::Job};
 
 const MAX_HEAD_BYTES: u64 = 64 << 10;
 const MAX_HEADERS: usize = 100;
 const COPY_BYTES: usize = 64 << 10;
+const PROXY_VARIABLES: [&str; 5] =
+    ["http_proxy", "https_proxy", "all_proxy", "npm_config_proxy", "npm_config_https_proxy"];
 
 /// The proxy of one install. Dropping it closes its connections.
 pub(super) struct EgressProxy {
@@ -83,16 +83,10 @@ impl EgressProxy {
     }
 
     /// Sends all of an installer's requests here, whatever the user's settings exempt.
-    pub(super) fn direct(&self, mut job: Job) -> Job {
-        let proxies = [
-            "http_proxy",
-            "https_proxy",
-            "all_proxy",
-            "npm_config_proxy",
-            "npm_config_https_proxy",
-        ];
+    pub(super) fn apply_to(&self, mut job: Job) -> Job {
+        let proxies = PROXY_VARIABLES.map(|name| (name, &*self.url));
         let exemptions = ["no_proxy", "npm_config_noproxy"].map(|name| (name, "none.invalid"));
-        for (name, value) in proxies.map(|name| (name, &*self.url)).into_iter().chain(exemptions) {
+        for (name, value) in proxies.into_iter().chain(exemptions) {
             job = job.env(name, value).env(&name.to_ascii_uppercase(), value);
         }
         job
@@ -120,13 +114,10 @@ impl Rules {
         }
         let is_tunnel = head.method == "CONNECT";
         let proxy = head.url.as_str().parse().ok().and_then(|uri| self.upstream.intercept(&uri));
-        let addresses = match self.addresses(&head.url, proxy.as_ref()).await {
-            Ok(addresses) => addresses,
-            Err(refusal) => {
-                lock(&self.first_refusal).get_or_insert(refusal);
-                Vec::new()
-            }
-        };
+        let addresses = self.addresses(&head.url, proxy.as_ref()).await.unwrap_or_else(|refusal| {
+            lock(&self.first_refusal).get_or_insert(refusal);
+            Vec::new()
+        });
         let mut server = match TcpStream::connect(&addresses[..]).await {
             Ok(server) => server,
             Err(_) if addresses.is_empty() => return answer(&mut client, "403 Forbidden").await,
@@ -212,7 +203,7 @@ impl Rules {
 }
 
 impl Head {
-    /// The request as the server gets it, or else the user's own proxy.
+    /// The request head to send on, either to the server or to the user's own proxy.
     fn onward(&self, proxy: Option<&Intercept>) -> Vec<u8> {
         let (target, connection) = match (&*self.method, proxy) {
             ("CONNECT", _) => (authority(&self.url), ""),

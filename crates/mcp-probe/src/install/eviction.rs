@@ -1,6 +1,6 @@
 //! Keeps the cache within its limit.
 //!
-//! Measuring a full cache takes seconds, so a ledger adds up what each install may have added, and
+//! Measuring a full cache takes seconds, so a ledger sums an upper bound for each install, and
 //! the cache is measured only once that sum passes the limit.
 
 use std::cmp::Reverse;
@@ -18,8 +18,8 @@ use crate::files::{paths_in, remove_tree, tree_bytes, tree_metadata};
 const METADATA_ALLOWANCE: u64 = 256 << 10;
 /// Evicting stops at this share of the limit, so that it is not needed again at once.
 const KEPT_PERCENT: u64 = 70;
-/// A folder this new may not have been locked by its maker yet.
-const NEWBORN: Duration = Duration::from_secs(60);
+/// A folder younger than this may not have been locked yet by the process that made it.
+const MIN_AGE: Duration = Duration::from_secs(60);
 /// With less free space than this after an install, the disk may have filled up during it.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
 
@@ -33,7 +33,7 @@ impl Cache {
 
     /// Adds an install to the ledger. Fails if the disk has filled up, since bun then leaves files
     /// empty and reports success; every install fails until [`Self::evict`] clears its downloads.
-    pub(super) fn count_in(&self, files: &Path) -> io::Result<()> {
+    pub(super) fn add_to_ledger(&self, files: &Path) -> io::Result<()> {
         let disk = rustix::fs::statvfs(&self.root)?;
         let is_full =
             disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_FREE_BYTES;
@@ -84,13 +84,13 @@ impl Cache {
     /// The installs, last used first. Abandoned ones are removed on the way.
     fn installs_by_recency(&self) -> Vec<PathBuf> {
         let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-        let is_newborn =
-            |folder: &Path| modified(folder).is_some_and(|at| at + NEWBORN > SystemTime::now());
+        let is_too_new =
+            |folder: &Path| modified(folder).is_some_and(|at| at + MIN_AGE > SystemTime::now());
         let mut installs = Vec::new();
         for folder in paths_in(self.installs()).flat_map(paths_in) {
             match modified(&folder.join(RECORD)) {
                 Some(used) => installs.push((Reverse(used), folder)),
-                None if is_newborn(&folder) => {}
+                None if is_too_new(&folder) => {}
                 None => drop(remove_if_unused(&folder)),
             }
         }
@@ -140,7 +140,7 @@ mod tests {
         let id = format!("npm:{name}").parse().unwrap();
         let lease = cache.begin(&id, "1").unwrap();
         fill(&lease.files().join("data"));
-        cache.count_in(&lease.files()).unwrap();
+        cache.add_to_ledger(&lease.files()).unwrap();
         let (version, installed_on, contents) =
             ("1".into(), Default::default(), Contents::default());
         let record =

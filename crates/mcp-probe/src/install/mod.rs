@@ -16,7 +16,6 @@ mod server;
 mod session;
 mod source_build;
 mod step;
-mod survey;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -26,17 +25,13 @@ use jiff::{Timestamp, civil::Date};
 use tokio::sync::{OnceCell, RwLock, Semaphore};
 use tooltally_core::{Observation, PackageId, Reason, Registry, readers, text::one_line, utc_day};
 
-use self::cache::Cache;
-use self::ecosystem::Ecosystem;
-use self::interpreters::Version;
-use self::session::{Session, Wanted};
-use self::step::Failure;
-pub use self::step::{INSTALL_TIMEOUT, SCRIPT_TIMEOUT};
-pub use self::survey::Program;
-pub use self::tools::{BUN_VERSION, UV_VERSION};
+pub use self::tools::Program;
+use self::{
+    cache::Cache, ecosystem::Ecosystem, interpreters::Runtime, session::Session, step::Failure,
+};
 use crate::launch::{Launcher, Start};
 use crate::registry::{NpmRegistry, PythonIndex, RegistryError};
-use crate::{runtime, sandbox::Sandbox};
+use crate::runtime;
 
 /// The usual folder for this user's cache, if the user has a home.
 pub fn default_cache() -> Option<PathBuf> {
@@ -88,26 +83,24 @@ pub struct Installer {
     npm: NpmRegistry,
     python_index: PythonIndex,
     slots: Semaphore,
-    /// Installs share it; eviction, which clears their downloads, takes it whole.
+    /// Installs take a read lock. Eviction, which clears their downloads, takes the write lock.
     downloading: RwLock<()>,
     own_uv: Option<PathBuf>,
     uv: OnceCell<PathBuf>,
     bun: OnceCell<Option<PathBuf>>,
     node: OnceCell<Option<PathBuf>>,
     python: OnceCell<Option<PathBuf>>,
-    all_nodes: OnceCell<Vec<(Version, PathBuf)>>,
-    all_pythons: OnceCell<Vec<(Version, PathBuf)>>,
+    all_nodes: OnceCell<Vec<Runtime>>,
+    all_pythons: OnceCell<Vec<Runtime>>,
 }
 
 impl Installer {
     /// An installer for the registries that npm and uv are configured to use.
     pub fn new(config: Config) -> Self {
         let own_uv = runtime::on_path("uv");
+        let memo = config.cache.join("npm-registry");
         Self {
-            npm: NpmRegistry::configured(
-                &config.user_agent,
-                Some(config.cache.join("npm-registry")),
-            ),
+            npm: NpmRegistry::configured(&config.user_agent, Some(memo)),
             python_index: PythonIndex::configured(&config.user_agent, own_uv.clone()),
             slots: Semaphore::new(config.jobs.clamp(1, Semaphore::MAX_PERMITS)),
             config,
@@ -134,7 +127,10 @@ impl Installer {
 
     /// Every version of a package, lowest first.
     pub async fn versions(&self, id: &PackageId) -> Result<Vec<readers::Version>, RegistryError> {
-        ecosystem(id).versions(self, id).await
+        match id.registry() {
+            Registry::Npm => self.npm.versions(id).await,
+            Registry::Pypi => self.python_index.versions(id).await,
+        }
     }
 
     /// Installs a version, tag or range of a package, `None` being the latest, and probes it. An exact
@@ -147,30 +143,16 @@ impl Installer {
         start: &Start,
     ) -> Observation {
         let probe = async {
-            if let Some(odd) = start
-                .extra_requirements
-                .iter()
-                .find(|text| !source_build::is_plain_requirement(text))
-            {
-                let detail = format!(
-                    "it is installed with {}, which is not on the index",
-                    one_line(odd, 80)
-                );
+            let mut extras = start.extra_requirements.iter();
+            if let Some(extra) = extras.find(|text| !source_build::is_plain_requirement(text)) {
+                let extra = one_line(extra, 80);
+                let detail = format!("it is installed with {extra}, which is not on the index");
                 return Err(Failure::new(Reason::UnsupportedForm, detail));
             }
             let cache = Cache::open(&self.config.cache)?;
             let sandbox = launcher.sandbox_for(start).await.map_err(Failure)?;
-            let unconfined = Sandbox::unconfined(&launcher.config().helper);
-            let session = Session {
-                installer: self,
-                cache,
-                extra_requirements: &start.extra_requirements,
-                sandbox: &sandbox,
-                unconfined,
-                network: launcher.config().network,
-            };
-            let probe = probe::PackageProbe { ecosystem: ecosystem(id), session: &session };
-            let seen = probe.run(launcher, id, version, start).await;
+            let session = Session { installer: self, launcher, id, start, cache, sandbox };
+            let seen = session.probe(version).await;
             session.evict().await;
             seen
         };
@@ -178,10 +160,12 @@ impl Installer {
     }
 }
 
-fn ecosystem(id: &PackageId) -> &'static dyn Ecosystem {
-    match id.registry() {
-        Registry::Npm => &npm::Npm,
-        Registry::Pypi => &python::Python,
+impl Session<'_> {
+    fn ecosystem(&self) -> &'static dyn Ecosystem {
+        match self.id.registry() {
+            Registry::Npm => &npm::Npm,
+            Registry::Pypi => &python::Python,
+        }
     }
 }
 
@@ -190,13 +174,8 @@ fn ranked_programs(id: &PackageId, programs: BTreeMap<String, PathBuf>) -> Vec<(
     let own_name = id.name().rsplit('/').next().unwrap_or_default().replace('_', "-");
     let mut programs: Vec<_> = programs.into_iter().collect();
     programs.sort_by_key(|(name, _)| {
-        (
-            name.replace('_', "-") != own_name,
-            !name.contains("mcp"),
-            !name.contains("stdio"),
-            !name.contains("serve"),
-            name.len(),
-        )
+        let lacks_word = ["mcp", "stdio", "serve"].map(|word| !name.contains(word));
+        (name.replace('_', "-") != own_name, lacks_word, name.len())
     });
     programs
 }

@@ -9,18 +9,18 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
-use tooltally_core::readers::npm::read_manifest;
-use tooltally_core::{Observation, PackageId, Reason, readers, text::one_line};
+use tooltally_core::readers::{Release, npm::read_manifest};
+use tooltally_core::{Observation, PackageId, Reason, text::one_line};
 use url::Url;
 
-use super::cache::Contents;
-use super::ecosystem::Ecosystem;
-use super::egress::EgressProxy;
-use super::step::{self, Failure, installer};
+use super::interpreters::{Runtime, all_nodes};
+use super::session::{Installed, Session, Wanted};
+use super::step::{Failure, Result, installer};
 use super::{
-    Installer, Session, Wanted, interpreters::Version, ranked_programs, session::Installed,
+    Installer, cache::Contents, ecosystem::Ecosystem, egress::EgressProxy, ranked_programs,
 };
-use crate::{diagnosis::Stage, files::remove_tree, registry::RegistryError, runtime, sandbox::Job};
+use crate::files::{entries_in, remove_tree};
+use crate::{runtime, sandbox::Job};
 
 pub(super) struct Npm;
 
@@ -34,44 +34,63 @@ impl Ecosystem for Npm {
         semver::Version::parse(version).is_ok()
     }
 
-    async fn versions(
-        &self,
-        installer: &Installer,
-        id: &PackageId,
-    ) -> Result<Vec<readers::Version>, RegistryError> {
-        installer.npm.versions(id).await
-    }
-
-    async fn resolve<'a>(
-        &self,
-        installer: &Installer,
-        id: &'a PackageId,
-        asked: Option<&str>,
-    ) -> Result<Wanted<'a>, Failure> {
+    async fn resolve(&self, session: &Session<'_>, asked: Option<&str>) -> Result<Wanted> {
+        let Installer { npm, config, .. } = session.installer;
         let release = match asked {
-            _ if installer.config.publish_times => installer.npm.resolve(id, asked).await?,
+            _ if config.publish_times => npm.resolve(session.id, asked).await?,
             // No request is needed, since bun or npm is about to look it up.
-            Some(version) if self.is_exact(version) => return Ok(Wanted::new(id, version, None)),
-            _ => installer.npm.manifest(id, asked).await?,
+            Some(version) if self.is_exact(version) => {
+                return Ok(Wanted { version: version.to_owned(), ..Wanted::default() });
+            }
+            _ => npm.manifest(session.id, asked).await?,
         };
         if !self.is_exact(&release.version) {
             let detail = "the registry gave a version that is not valid";
             return Err(Failure::new(Reason::RegistryUnavailable, detail));
         }
         let integrity = release.tarball.and_then(|tarball| tarball.integrity);
-        Ok(Wanted { integrity, ..Wanted::new(id, &release.version, release.published_at) })
+        let Release { version, published_at, .. } = release;
+        Ok(Wanted { version, published_at, integrity, ..Wanted::default() })
     }
 
+    /// Installs with bun. If that fails, npm's result counts, as npm is what users have.
     async fn install(
         &self,
         session: &Session<'_>,
-        wanted: &Wanted<'_>,
+        wanted: &Wanted,
         files: &Path,
-    ) -> Result<Contents, Failure> {
-        session.install_npm(wanted, files).await
+    ) -> Result<Contents> {
+        let id = session.id;
+        let npm = session.installer.npm();
+        session.node().await?;
+        let settings = npm.settings().await?;
+        let project = json!({"private": true, "dependencies": {id.name(): wanted.version}});
+        fs::write(files.join("package.json"), project.to_string())?;
+        let npmrc = files.join(".npmrc");
+        let mut file = fs::File::options().write(true).create_new(true).mode(0o600).open(&npmrc)?;
+        file.write_all(settings.to_npmrc().as_bytes())?;
+
+        let by_bun = match session.bun().await.filter(|_| !wanted.republished) {
+            Some(bun) => session.bun_install(bun, wanted, files).await,
+            None => Err(Failure::missing("bun")),
+        };
+        match by_bun {
+            // bun silently skips a package that is for another platform.
+            Ok(()) if files.join("node_modules").join(id.name()).exists() => {}
+            Err(slow) if slow.reason() == Reason::InstallTimeout => return Err(slow),
+            _ => {
+                // Asking the registry gives a clearer error if it is down or lacks the package.
+                let release = npm.manifest(id, Some(&wanted.version)).await?;
+                let tarball = release.tarball.and_then(|tarball| tarball.url.parse().ok());
+                session.npm_install(files, tarball).await?;
+            }
+        }
+        // It holds the tokens, and the server may read this folder.
+        fs::remove_file(npmrc)?;
+        contents(id, files)
     }
 
-    async fn interpreter(&self, session: &Session<'_>, _: &Path) -> Result<PathBuf, Failure> {
+    async fn interpreter(&self, session: &Session<'_>, _: &Path) -> Result<PathBuf> {
         session.node().await.map(Path::to_owned)
     }
 
@@ -87,15 +106,11 @@ impl Ecosystem for Npm {
         Some(node.to_owned())
     }
 
-    async fn runtimes<'a>(&self, session: &'a Session<'_>) -> &'a [(Version, PathBuf)] {
-        session.all_nodes().await
+    async fn runtimes<'a>(&self, installer: &'a Installer) -> &'a [Runtime] {
+        installer.all_nodes.get_or_init(all_nodes).await
     }
 
-    async fn switch_runtime<'a>(
-        &self,
-        server: &mut Installed<'a>,
-        node: &'a Path,
-    ) -> Result<(), Failure> {
+    async fn switch_runtime(&self, server: &mut Installed<'_>, node: &Path) -> Result {
         // Native modules are built for one version of Node, so the scripts must run again.
         (server.interpreter, server.copy, server.scripts_tried) = (node.to_owned(), None, false);
         Ok(())
@@ -103,48 +118,12 @@ impl Ecosystem for Npm {
 }
 
 impl Session<'_> {
-    /// Installs with bun. If that fails, npm's result counts, as npm is what users have.
-    async fn install_npm(&self, wanted: &Wanted<'_>, files: &Path) -> Result<Contents, Failure> {
-        self.node().await?;
-        let settings = self.installer.npm().settings().await?;
-        let project = json!({"private": true, "dependencies": {wanted.id.name(): wanted.version}});
-        fs::write(files.join("package.json"), project.to_string())?;
-        let npmrc = files.join(".npmrc");
-        let mut file = fs::File::options().write(true).create_new(true).mode(0o600).open(&npmrc)?;
-        file.write_all(settings.to_npmrc().as_bytes())?;
-
-        let by_bun = match self.bun().await.filter(|_| !wanted.republished) {
-            Some(bun) => self.bun_install(bun, wanted, files).await,
-            None => Err(Failure::missing("bun")),
-        };
-        match by_bun {
-            // bun passes over a package for another platform without a word.
-            Ok(()) if files.join("node_modules").join(wanted.id.name()).exists() => {}
-            Err(slow) if slow.reason() == Reason::InstallTimeout => return Err(slow),
-            _ => {
-                // The registry itself tells best whether it is down or lacks the package.
-                let release =
-                    self.installer.npm().manifest(wanted.id, Some(&wanted.version)).await?;
-                let tarball = release.tarball.and_then(|tarball| tarball.url.parse().ok());
-                self.npm_install(files, tarball).await?;
-            }
-        }
-        // It holds the tokens, and the server may read this folder.
-        fs::remove_file(npmrc)?;
-        contents(wanted.id, files)
-    }
-
-    async fn bun_install(
-        &self,
-        bun: &Path,
-        wanted: &Wanted<'_>,
-        files: &Path,
-    ) -> Result<(), Failure> {
+    async fn bun_install(&self, bun: &Path, wanted: &Wanted, files: &Path) -> Result {
         let registry = self.installer.npm().settings().await?.registry();
         let job = installer(bun, files)
             .args(["install", "--ignore-scripts", "--no-save", "--no-progress", "--no-summary"])
             .args(["--linker=hoisted"])
-            .args(wanted.again.then_some("--no-cache"))
+            .args(wanted.is_reinstall.then_some("--no-cache"))
             .env("BUN_INSTALL_CACHE_DIR", self.cache.downloads().join("bun"))
             .env("BUN_CONFIG_REGISTRY", registry.as_str())
             .env("BUN_CONFIG_HTTP_RETRY_COUNT", "1")
@@ -157,29 +136,25 @@ impl Session<'_> {
 
     /// Runs an installer, which may connect only where [`EgressProxy`] lets it. `tarball` is where
     /// the registry keeps the package, which may be another host than its own.
-    async fn download(&self, job: Job, tarball: Option<Url>) -> Result<(), Failure> {
-        if self.network {
-            return step::run(&self.unconfined, Stage::Install, job).await;
+    async fn download(&self, job: Job, tarball: Option<Url>) -> Result {
+        if self.launcher.config.network {
+            return self.run_installer(job).await;
         }
         let proxy = EgressProxy::start(self.installer.npm().settings().await?, tarball).await?;
-        let result = step::run(&self.unconfined, Stage::Install, proxy.direct(job)).await;
+        let result = self.run_installer(proxy.apply_to(job)).await;
         result.map_err(|failure| proxy.refusal().unwrap_or(failure))
     }
 
-    async fn npm_install(&self, files: &Path, tarball: Option<Url>) -> Result<(), Failure> {
+    async fn npm_install(&self, files: &Path, tarball: Option<Url>) -> Result {
         let npm = runtime::on_path("npm").ok_or_else(|| Failure::missing("npm"))?;
         let _ = remove_tree(&files.join("node_modules"));
         let npm = |args: &[&str]| -> Job {
             (installer(&npm, files).args(args).args(["--prefix".as_ref(), files]))
                 .args(["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"])
                 .args(["--loglevel=error", "--logs-max=0", "--fetch-retry-mintimeout=1000"])
-                .args([
-                    "--global=false",
-                    "--engine-strict=false",
-                    "--install-links=false",
-                    "--prefer-online",
-                ])
-                .args(["--package-lock", "--omit-lockfile-registry-resolved", "--git=false"])
+                .args(["--global=false", "--engine-strict=false", "--install-links=false"])
+                .args(["--prefer-online", "--package-lock", "--omit-lockfile-registry-resolved"])
+                .args(["--git=false"])
                 .env("npm_config_cache", self.cache.downloads().join("npm"))
                 .env("npm_config_allow_git", "none")
         };
@@ -196,7 +171,7 @@ impl Session<'_> {
 }
 
 /// Refuses dependencies on git repositories, and on files outside the install.
-fn refuse_other_origins(lock: &[u8]) -> Result<(), Failure> {
+fn refuse_other_origins(lock: &[u8]) -> Result {
     #[derive(Deserialize)]
     struct Lock {
         packages: BTreeMap<String, Locked>,
@@ -226,7 +201,7 @@ fn refuse_other_origins(lock: &[u8]) -> Result<(), Failure> {
     Ok(())
 }
 
-fn contents(id: &PackageId, files: &Path) -> Result<Contents, Failure> {
+fn contents(id: &PackageId, files: &Path) -> Result<Contents> {
     let package = Path::new("node_modules").join(id.name());
     let manifest = fs::read(files.join(&package).join("package.json"));
     let release = (manifest.ok().and_then(|json| read_manifest(&json).ok()))
@@ -234,13 +209,11 @@ fn contents(id: &PackageId, files: &Path) -> Result<Contents, Failure> {
 
     let mut programs = BTreeMap::<_, PathBuf>::new();
     let links = Path::new("node_modules/.bin");
-    // As npx starts them, since some look at the name that they were started by.
-    for link in files.join(links).read_dir().into_iter().flatten().flatten() {
+    // Start them through the links, as npx does: some check the name that they were started by.
+    for link in entries_in(files.join(links)) {
         if link.path().canonicalize().is_ok_and(|file| file.starts_with(files.join(&package))) {
-            programs.insert(
-                link.file_name().to_string_lossy().into_owned(),
-                links.join(link.file_name()),
-            );
+            let name = link.file_name();
+            programs.insert(name.to_string_lossy().into_owned(), links.join(&name));
         }
     }
     // There is no link to a file that an install script has yet to make.
@@ -252,12 +225,11 @@ fn contents(id: &PackageId, files: &Path) -> Result<Contents, Failure> {
     }
     let names = files.join(&package).read_dir()?.flatten().map(|entry| entry.file_name());
     let readmes = names.filter(|name| name.to_string_lossy().to_lowercase().starts_with("readme"));
+    let readme = readmes.min_by_key(|name| (name.len(), name.clone()));
     Ok(Contents {
         programs: ranked_programs(id, programs),
         runtime: release.runtime,
-        readme: readmes
-            .min_by_key(|name| (name.len(), name.clone()))
-            .map(|name| package.join(name)),
+        readme: readme.map(|name| package.join(name)),
         built: false,
     })
 }

@@ -8,17 +8,12 @@ use async_trait::async_trait;
 use tooltally_core::readers::pypi::read_core_metadata;
 use tooltally_core::{Hint, PackageId, Reason, Registry, readers};
 
-use super::cache::Contents;
-use super::ecosystem::Ecosystem;
-use super::interpreters::{Version, spelled, version_of};
-use super::session::Installed;
-use super::step::{self, Failure, installer};
-use super::{Installer, Session, Wanted, ranked_programs, source_build::lacks_a_wheel};
-use crate::diagnosis::Stage;
-use crate::files::paths_in;
-use crate::pattern::pattern;
-use crate::registry::RegistryError;
-use crate::sandbox::Job;
+use super::interpreters::{Runtime, all_pythons, dotted, version_of};
+use super::session::{Installed, Session, Wanted};
+use super::source_build::missing_wheel;
+use super::step::{Failure, Result, installer};
+use super::{Installer, cache::Contents, ecosystem::Ecosystem, ranked_programs};
+use crate::{files::paths_in, pattern::pattern, sandbox::Job};
 
 /// How many of a package's dependencies may be built from source.
 const MAX_SOURCE_BUILDS: usize = 8;
@@ -37,31 +32,49 @@ impl Ecosystem for Python {
         true
     }
 
-    async fn versions(
-        &self,
-        installer: &Installer,
-        id: &PackageId,
-    ) -> Result<Vec<readers::Version>, RegistryError> {
-        installer.python_index.versions(id).await
+    async fn resolve(&self, session: &Session<'_>, asked: Option<&str>) -> Result<Wanted> {
+        let found = session.installer.python_index.resolve(session.id, asked).await?;
+        Ok(Wanted { version: found.version, published_at: found.published_at, ..Wanted::default() })
     }
 
-    async fn resolve<'a>(
-        &self,
-        installer: &Installer,
-        id: &'a PackageId,
-        asked: Option<&str>,
-    ) -> Result<Wanted<'a>, Failure> {
-        let found = installer.python_index.resolve(id, asked).await?;
-        Ok(Wanted::new(id, &found.version, found.published_at))
-    }
-
+    /// Installs for the default Python. If the package rejects it, tries the machine's others.
     async fn install(
         &self,
         session: &Session<'_>,
-        wanted: &Wanted<'_>,
+        wanted: &Wanted,
         files: &Path,
-    ) -> Result<Contents, Failure> {
-        session.install_python(wanted, files).await
+    ) -> Result<Contents> {
+        let python = match &wanted.python {
+            Some(python) => python,
+            None => session.python().await?,
+        };
+        let mut failure = match session.install_for(python, wanted, files).await {
+            Err(failure) if failure.reason() == Reason::NeedsNewerRuntime => failure,
+            result => return result,
+        };
+        let output = failure.output();
+        let demand = pattern!(r"(?:does not satisfy|requires) Python ?([<>=!~][0-9<>=!~,.* ]+)")
+            .captures(&output);
+        let floor = demand.and_then(|demand| readers::oldest_allowed(Registry::Pypi, &demand[1]));
+        let tried = version_of(python).await.unwrap_or_default();
+        let mut others = self.runtimes(session.installer).await.to_vec();
+        others.retain(|(version, _)| {
+            version.get(..2) != tried.get(..2) && Some(version) >= floor.as_ref()
+        });
+        if floor.is_none() {
+            others.reverse();
+        }
+        for (_, python) in others.iter().take(MAX_OTHER_PYTHONS) {
+            match session.install_for(python, wanted, files).await {
+                Err(failure) if failure.reason() == Reason::NeedsNewerRuntime => {}
+                result => return result,
+            }
+        }
+        if let Some(floor) = floor {
+            failure.0.hint =
+                Some(Hint::Text(format!("install Python {} or later", dotted(&floor))));
+        }
+        Err(failure)
     }
 
     /// The interpreter is a link, which breaks when that Python is removed from the machine.
@@ -69,7 +82,7 @@ impl Ecosystem for Python {
         files.join(INTERPRETER).exists()
     }
 
-    async fn interpreter(&self, _: &Session<'_>, files: &Path) -> Result<PathBuf, Failure> {
+    async fn interpreter(&self, _: &Session<'_>, files: &Path) -> Result<PathBuf> {
         Ok(files.join(INTERPRETER))
     }
 
@@ -77,87 +90,38 @@ impl Ecosystem for Python {
         read_core_metadata(&metadata).ok()?.readme
     }
 
-    /// Not through the environment, whose `.pth` files are the package's code.
+    /// Bypasses the virtual environment, whose `.pth` files would run the package's code.
     fn base_interpreter(&self, python: &Path) -> Option<PathBuf> {
         python.canonicalize().ok()
     }
 
-    async fn runtimes<'a>(&self, session: &'a Session<'_>) -> &'a [(Version, PathBuf)] {
-        session.all_pythons().await
+    async fn runtimes<'a>(&self, installer: &'a Installer) -> &'a [Runtime] {
+        installer.all_pythons.get_or_init(all_pythons).await
     }
 
-    async fn switch_runtime<'a>(
-        &self,
-        server: &mut Installed<'a>,
-        python: &'a Path,
-    ) -> Result<(), Failure> {
-        server.wanted.python = Some(python);
-        (server.lease, server.record) =
-            super::ecosystem::install(self, server.session, &server.wanted).await?;
+    async fn switch_runtime(&self, server: &mut Installed<'_>, python: &Path) -> Result {
+        server.wanted.python = Some(python.to_owned());
+        (server.lease, server.record) = server.session.install(&server.wanted).await?;
         server.interpreter = server.lease.files().join(INTERPRETER);
         Ok(())
     }
 }
 
 impl Session<'_> {
-    /// Installs for the default Python or, when that will not do, for another on the machine.
-    async fn install_python(&self, wanted: &Wanted<'_>, files: &Path) -> Result<Contents, Failure> {
-        let python = match wanted.python {
-            Some(python) => python,
-            None => self.python().await?,
-        };
-        let mut failure = match self.install_for(python, wanted, files).await {
-            Err(failure) if failure.reason() == Reason::NeedsNewerRuntime => failure,
-            result => return result,
-        };
-        let words = failure.words();
-        let demand = pattern!(r"(?:does not satisfy|requires) Python ?([<>=!~][0-9<>=!~,.* ]+)")
-            .captures(&words);
-        let floor = demand.and_then(|demand| readers::oldest_allowed(Registry::Pypi, &demand[1]));
-        let tried = version_of(python).await.unwrap_or_default();
-        let others = self
-            .all_pythons()
-            .await
-            .iter()
-            .filter(|(version, _)| version.get(..2) != tried.get(..2));
-        let mut others: Vec<_> =
-            others.filter(|(version, _)| Some(version) >= floor.as_ref()).collect();
-        if floor.is_none() {
-            others.reverse();
-        }
-        for (_, python) in others.into_iter().take(MAX_OTHER_PYTHONS) {
-            match self.install_for(python, wanted, files).await {
-                Err(failure) if failure.reason() == Reason::NeedsNewerRuntime => {}
-                result => return result,
-            }
-        }
-        if let Some(floor) = floor {
-            failure.0.hint =
-                Some(Hint::Text(format!("install Python {} or later", spelled(&floor))));
-        }
-        Err(failure)
-    }
-
-    async fn install_for(
-        &self,
-        python: &Path,
-        wanted: &Wanted<'_>,
-        files: &Path,
-    ) -> Result<Contents, Failure> {
+    async fn install_for(&self, python: &Path, wanted: &Wanted, files: &Path) -> Result<Contents> {
         self.new_environment(python, files).await?;
-        let requirement =
-            [&[format!("{}=={}", wanted.id.name(), wanted.version)], self.extra_requirements]
-                .concat();
+        let mut requirements = vec![format!("{}=={}", self.id.name(), wanted.version)];
+        requirements.extend_from_slice(&self.start.extra_requirements);
         let mut built = Vec::new();
-        let wheels = self.cache.begin(wanted.id, "wheels")?;
+        let wheels = self.cache.begin(self.id, "wheels")?;
         loop {
-            let mut job = self.add_wheels(files, &requirement, "hardlink").await?;
+            let mut job = self.add_wheels(files, &requirements, "hardlink").await?;
             job = job.args(["--find-links".as_ref(), &*wheels.files()]);
-            job = job.args(["--refresh-package", wanted.id.name()]);
-            let Err(failure) = step::run(&self.unconfined, Stage::Install, job).await else {
-                return Ok(Contents { built: !built.is_empty(), ..contents(wanted.id, files)? });
+            job = job.args(["--refresh-package", self.id.name()]);
+            let Err(failure) = self.run_installer(job).await else {
+                return Ok(Contents { built: !built.is_empty(), ..contents(self.id, files)? });
             };
-            let lacking = lacks_a_wheel(&failure.words());
+            let lacking = missing_wheel(&failure.output());
             let Some(source) = lacking.filter(|_| failure.reason() == Reason::InstallFailed) else {
                 return Err(failure);
             };
@@ -171,16 +135,9 @@ impl Session<'_> {
         }
     }
 
-    pub(super) async fn new_environment(
-        &self,
-        python: &Path,
-        folder: &Path,
-    ) -> Result<(), Failure> {
-        let job = self
-            .uv_job(&["venv", "--clear", "--no-project", "--python"])
-            .await?
-            .args([python, folder]);
-        step::run(&self.unconfined, Stage::Install, job).await.map_err(|mut failure| {
+    pub(super) async fn new_environment(&self, python: &Path, folder: &Path) -> Result {
+        let job = self.uv_job(&["venv", "--clear", "--no-project", "--python"]).await?;
+        self.run_installer(job.args([python, folder])).await.map_err(|mut failure| {
             if failure.reason() == Reason::InstallFailed {
                 failure.0.set_reason(Reason::RuntimeMissing);
             }
@@ -195,7 +152,7 @@ impl Session<'_> {
         environment: &Path,
         requirements: &[String],
         link_mode: &str,
-    ) -> Result<Job, Failure> {
+    ) -> Result<Job> {
         let mut job = (self.uv_job(&["pip", "install", "--python"]).await?)
             .args([environment.join(INTERPRETER)])
             .args(["--only-binary=:all:", "--no-compile-bytecode", "--link-mode", link_mode])
@@ -206,7 +163,7 @@ impl Session<'_> {
         Ok(job)
     }
 
-    async fn uv_job(&self, args: &[&str]) -> Result<Job, Failure> {
+    async fn uv_job(&self, args: &[&str]) -> Result<Job> {
         // From the root, so that no project's settings are picked up.
         Ok((installer(self.uv().await?, Path::new("/")))
             .args(["--quiet", "--no-python-downloads", "--cache-dir"])
@@ -216,13 +173,13 @@ impl Session<'_> {
             .env("UV_VENV_SEED", "0"))
     }
 
-    pub(super) async fn default_index(&self) -> Result<&str, Failure> {
+    pub(super) async fn default_index(&self) -> Result<&str> {
         let addresses = self.installer.python_index().addresses().await?;
         Ok(addresses.last().map_or("", |address| address.as_str()))
     }
 }
 
-fn contents(id: &PackageId, files: &Path) -> Result<Contents, Failure> {
+fn contents(id: &PackageId, files: &Path) -> Result<Contents> {
     let is_own = |folder: &PathBuf| {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let project = name.strip_suffix(".dist-info").and_then(|name| name.rsplit_once('-'));
@@ -232,9 +189,8 @@ fn contents(id: &PackageId, files: &Path) -> Result<Contents, Failure> {
     };
     let mut installed =
         paths_in(files.join("lib")).flat_map(|python| paths_in(python.join("site-packages")));
-    let info = installed
-        .find(is_own)
-        .ok_or_else(|| Failure::new(Reason::Internal, "uv installed something else"))?;
+    let not_found = || Failure::new(Reason::Internal, "uv installed something else");
+    let info = installed.find(is_own).ok_or_else(not_found)?;
 
     let listed = String::from_utf8_lossy(&fs::read(info.join("RECORD"))?).into_owned();
     let names =

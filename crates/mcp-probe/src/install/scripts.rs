@@ -9,19 +9,17 @@ use serde_json::Value;
 use tooltally_core::{Observation, Outcome, Reason};
 use walkdir::WalkDir;
 
-use super::step::{self, Failure, blocking};
-use super::{Session, session::Installed};
-use crate::diagnosis::Stage;
-use crate::runtime;
+use super::cache::Lease;
+use super::session::{Installed, Session};
+use super::step::{self, Failure, Result, blocking};
 use crate::sandbox::{Job, SandboxKind};
+use crate::{diagnosis::Stage, files::entries_in, runtime};
 
 /// The folders of the installed packages that have an install script, relative to `files`.
 fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
-    let inside = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
     let (mut found, mut to_search) = (Vec::new(), vec![files.join("node_modules")]);
     while let Some(modules) = to_search.pop() {
-        for entry in
-            inside(&modules).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        for entry in entries_in(modules).filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()))
         {
             let folder = entry.path();
             if entry.file_name().to_string_lossy().starts_with('@') {
@@ -43,7 +41,7 @@ fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
 }
 
 impl Installed<'_> {
-    /// Runs the install scripts if they could mend a failed start, and says whether they ran.
+    /// Runs the install scripts if they could fix a failed start, and returns whether they ran.
     pub(super) async fn try_scripts(&mut self, failure: &mut Observation) -> bool {
         use Reason::*;
         let could_help = failure.outcome() == Outcome::NoAnswer
@@ -58,16 +56,12 @@ impl Installed<'_> {
         if scripted.is_empty() {
             return false;
         }
-        let run = async {
-            let copy = self.session.cache.begin(self.wanted.id, "scripts")?;
-            self.session.run_scripts(&self.interpreter, self.lease.files(), copy.files()).await?;
-            Ok::<_, Failure>(copy)
-        };
-        let Failure(of_scripts) = match run.await {
-            Ok(copy) => return self.copy.replace(copy).is_none(),
-            Err(failure) => failure,
-        };
-        // Scripts that we could not run excuse a broken import only in their own packages.
+        let Failure(of_scripts) =
+            match self.session.run_scripts(&self.interpreter, &self.lease).await {
+                Ok(copy) => return self.copy.replace(copy).is_none(),
+                Err(failure) => failure,
+            };
+        // Scripts that we could not run explain a missing module only in their own packages.
         let is_named = |package: &PathBuf| {
             failure.evidence.stderr.contains(&format!("{}/", package.display()))
         };
@@ -80,58 +74,47 @@ impl Installed<'_> {
 }
 
 impl Session<'_> {
-    /// Copies `files` to `copy`, and runs the scripts there.
-    pub(super) async fn run_scripts(
-        &self,
-        node: &Path,
-        files: PathBuf,
-        copy: PathBuf,
-    ) -> Result<(), Failure> {
-        let destination = copy.clone();
-        blocking(move || copy_tree(&files, &destination)).await?;
-        let job = self.rebuild(node, &copy).await?;
-        let mut result = step::run(self.sandbox, Stage::Script, job.clone()).await;
+    /// Copies an install, runs the scripts in the copy, and returns the copy.
+    async fn run_scripts(&self, node: &Path, original: &Lease) -> Result<Lease> {
+        let copy = self.cache.begin(self.id, "scripts")?;
+        let (from, to) = (original.files(), copy.files());
+        blocking(move || copy_tree(&from, &to)).await?;
+        let job = self.rebuild_job(node, &copy.files()).await?;
+        let mut result = step::run(&self.sandbox, Stage::Script, job.clone()).await;
         if self.sandbox.kind() == SandboxKind::Landlock {
-            // There `chmod +x` does nothing, so do it from outside, and give the scripts another go.
+            // `chmod +x` does nothing under Landlock, so do it from outside and run them again.
             let allow_running = || {
-                let copy = copy.clone();
-                blocking(move || make_executable(&copy))
+                let files = copy.files();
+                blocking(move || make_executable(&files))
             };
             allow_running().await?;
             if result.as_ref().is_err_and(|failure| failure.reason() == Reason::SandboxRefused) {
-                result = step::run(self.sandbox, Stage::Script, job).await;
+                result = step::run(&self.sandbox, Stage::Script, job).await;
                 allow_running().await?;
             }
         }
-        result
+        result.map(|()| copy)
     }
 
-    async fn rebuild(&self, node: &Path, copy: &Path) -> Result<Job, Failure> {
+    async fn rebuild_job(&self, node: &Path, copy: &Path) -> Result<Job> {
         let real_node = node.canonicalize()?;
         let beside_node = Some(real_node.with_file_name("npm")).filter(|npm| npm.exists());
-        let npm = beside_node
-            .or_else(|| runtime::on_path("npm"))
-            .ok_or_else(|| Failure::missing("npm"))?;
+        let npm = beside_node.or_else(|| runtime::on_path("npm"));
+        let npm = npm.ok_or_else(|| Failure::missing("npm"))?;
         let mut job =
             Job { cwd: Some(copy.to_owned()), writable: vec![copy.to_owned()], ..Job::new(&npm) }
                 .args(["rebuild", "--ignore-scripts=false", "--offline", "--no-update-notifier"])
                 .args(["--loglevel=error", "--logs-max=0", "--globalconfig=/nonexistent/npmrc"])
                 .env("JOBS", "2");
         // Without the headers at hand, node-gyp would try to download them.
-        if let Some(prefix) =
-            real_node.ancestors().nth(2).filter(|p| p.join("include/node").is_dir())
-        {
+        let prefix = real_node.ancestors().nth(2);
+        if let Some(prefix) = prefix.filter(|prefix| prefix.join("include/node").is_dir()) {
             job = job.env("npm_config_nodedir", prefix);
         }
         job.allow_runtime(node);
         job.allow_runtime(&npm);
-        job.readable.extend(
-            npm.canonicalize()?
-                .ancestors()
-                .nth(2)
-                .filter(|p| p.ends_with("npm"))
-                .map(Path::to_owned),
-        );
+        let npm_package = npm.canonicalize()?.ancestors().nth(2).map(Path::to_owned);
+        job.readable.extend(npm_package.filter(|folder| folder.ends_with("npm")));
         if let Ok(python) = self.python().await {
             job.allow_runtime(python);
         }

@@ -1,95 +1,81 @@
-//! What the steps of one package's probe share.
+//! The state of one package's probe.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use tooltally_core::PackageId;
 
 use super::Installer;
 use super::cache::{Cache, Lease, Record};
-use super::step::blocking;
-use crate::sandbox::Sandbox;
+use super::step::{self, Result, blocking};
+use crate::diagnosis::Stage;
+use crate::launch::{Launcher, Start};
+use crate::sandbox::{Job, Sandbox};
 
-/// What the steps of one probe share.
+/// What all the steps of one probe share.
 pub(super) struct Session<'a> {
     pub installer: &'a Installer,
+    pub launcher: &'a Launcher,
+    pub id: &'a PackageId,
+    pub start: &'a Start,
     pub cache: Cache,
-    pub extra_requirements: &'a [String],
     /// For anything that may run the package's code.
-    pub sandbox: &'a Sandbox,
-    /// For our installers.
-    pub unconfined: Sandbox,
-    /// Whether the package may reach the network, and so its dependencies may come from anywhere.
-    pub network: bool,
+    pub sandbox: Sandbox,
 }
 
 /// An exact version to install.
-#[derive(Clone)]
-pub(super) struct Wanted<'a> {
-    pub id: &'a PackageId,
+#[derive(Clone, Default)]
+pub(super) struct Wanted {
     pub version: String,
     pub published_at: Option<Timestamp>,
     pub integrity: Option<String>,
-    /// Whether this replaces an install, so that remembered metadata will not do.
-    pub again: bool,
+    /// Whether this replaces an install, in which case cached metadata must not be used.
+    pub is_reinstall: bool,
     /// Whether the registry now has other bytes under this version, which bun would not notice.
     pub republished: bool,
-    pub python: Option<&'a Path>,
+    /// The Python to install for, if not the default one.
+    pub python: Option<PathBuf>,
 }
 
-impl<'a> Session<'a> {
-    /// What tells apart the installs of one package.
-    pub(super) fn variant(&self, version: &str) -> String {
-        self.extra_requirements
-            .iter()
-            .fold(version.to_owned(), |variant, other| variant + " " + other)
+/// A package in the cache, with what has been tried to make it start.
+pub(super) struct Installed<'a> {
+    pub session: &'a Session<'a>,
+    pub wanted: Wanted,
+    pub lease: Lease,
+    pub record: Record,
+    /// The names of the programs that may be started, the default first.
+    pub programs: Vec<String>,
+    pub interpreter: PathBuf,
+    /// The copy in which its install scripts ran.
+    pub copy: Option<Lease>,
+    pub scripts_tried: bool,
+    pub newer_runtime_tried: bool,
+}
+
+impl Session<'_> {
+    /// The version with any extra requirements. The cache keeps one install for each of these.
+    pub(super) fn cache_key(&self, version: &str) -> String {
+        let extras = self.start.extra_requirements.iter();
+        extras.fold(version.to_owned(), |key, extra| key + " " + extra)
+    }
+
+    /// Runs bun, npm, uv or pip with no sandbox. The job must not run any of a package's code.
+    pub(super) async fn run_installer(&self, job: Job) -> Result {
+        step::run(&Sandbox::unconfined(&self.launcher.config.helper), Stage::Install, job).await
     }
 
     pub(super) async fn evict(&self) {
         let (cache, limit) = (self.cache.clone(), self.installer.config.cache_limit);
         if cache.may_exceed(limit) {
             let _alone = self.installer.downloading.write().await;
-            // The probe's result stands, and the next probe tries again.
-            let _ =
-                blocking(move || if cache.may_exceed(limit) { cache.evict(limit) } else { Ok(()) })
-                    .await;
+            let evict = move || if cache.may_exceed(limit) { cache.evict(limit) } else { Ok(()) };
+            // A failure does not change this probe's result, and the next probe tries again.
+            let _ = blocking(evict).await;
         }
     }
-}
-
-impl<'a> Wanted<'a> {
-    pub(super) fn new(id: &'a PackageId, version: &str, published_at: Option<Timestamp>) -> Self {
-        let version = version.to_owned();
-        Self {
-            id,
-            version,
-            published_at,
-            integrity: None,
-            again: false,
-            republished: false,
-            python: None,
-        }
-    }
-}
-
-/// A package in the cache, with what has been tried to make it start.
-pub(super) struct Installed<'a> {
-    pub session: &'a Session<'a>,
-    pub wanted: Wanted<'a>,
-    pub lease: Lease,
-    pub record: Record,
-    pub interpreter: PathBuf,
-    /// The copy in which its install scripts ran.
-    pub copy: Option<Lease>,
-    pub scripts_tried: bool,
 }
 
 impl Installed<'_> {
-    /// Whether any of the package's own code ran in order to install it.
-    pub(super) fn ran_scripts(&self) -> bool {
-        self.copy.is_some() || self.record.contents.built
-    }
-
     pub(super) fn files(&self) -> PathBuf {
         self.copy.as_ref().unwrap_or(&self.lease).files()
     }

@@ -6,11 +6,9 @@ use std::path::Path;
 
 use tooltally_core::{PackageId, Reason, Registry};
 
-use super::Session;
-use super::step::{self, Failure};
-use crate::diagnosis::Stage;
-use crate::pattern::pattern;
-use crate::sandbox::Job;
+use super::session::Session;
+use super::step::{self, Failure, Result};
+use crate::{diagnosis::Stage, pattern::pattern, sandbox::Job};
 
 const MAX_PYPROJECT_BYTES: u64 = 1 << 20;
 const MAX_SEARCHED_BYTES: u64 = 1 << 30;
@@ -19,10 +17,10 @@ const MAX_SEARCHED_BYTES: u64 = 1 << 30;
 pub(super) type Source = (PackageId, Option<String>);
 
 /// The project that uv could have installed had it been allowed to build.
-pub(super) fn lacks_a_wheel(words: &str) -> Option<Source> {
-    let name = &pattern!("Wheels are required for `([^`]+)`").captures(words)?[1];
+pub(super) fn missing_wheel(output: &str) -> Option<Source> {
+    let name = &pattern!("Wheels are required for `([^`]+)`").captures(output)?[1];
     let mut pins =
-        pattern!(r"([A-Za-z0-9._-]+)==([0-9][A-Za-z0-9.!+]*[A-Za-z0-9])").captures_iter(words);
+        pattern!(r"([A-Za-z0-9._-]+)==([0-9][A-Za-z0-9.!+]*[A-Za-z0-9])").captures_iter(output);
     let version = pins.by_ref().filter(|pin| &pin[1] == name).last().map(|pin| pin[2].to_owned());
     Some((PackageId::new(Registry::Pypi, name).ok()?, version))
 }
@@ -33,14 +31,12 @@ impl Session<'_> {
         python: &Path,
         (id, version): &Source,
         wheels: &Path,
-    ) -> Result<(), Failure> {
+    ) -> Result {
         let cannot =
             |why: &str| Failure::new(Reason::NeedsNetwork, format!("{id} has no wheel, and {why}"));
         let index = self.installer.python_index();
-        let version = index
-            .resolve(id, version.as_deref())
-            .await
-            .map_err(|error| cannot(&error.to_string()))?;
+        let version = index.resolve(id, version.as_deref()).await;
+        let version = version.map_err(|error| cannot(&error.to_string()))?;
         let archive = index.source_archive(id, &version.version).await?;
         let (name, archive) =
             archive.ok_or_else(|| cannot("no source archive that we can build"))?;
@@ -50,35 +46,26 @@ impl Session<'_> {
             return Err(cannot("its build tools are not on the index"));
         }
 
-        let workshop = self.cache.begin(id, "build")?;
-        let (folder, tools) = (workshop.files(), workshop.files().join("tools"));
+        let build = self.cache.begin(id, "build")?;
+        let (folder, tools) = (build.files(), build.files().join("tools"));
         fs::write(folder.join(&name), archive)?;
         self.new_environment(python, &tools).await?;
         // Copies, since the build may write here.
         let add_tools = self.add_wheels(&tools, &requirements, "copy").await?;
-        step::run(&self.unconfined, Stage::Install, add_tools).await.map_err(|failure| {
-            match failure.reason() {
-                Reason::InstallFailed => cannot("neither have its build tools"),
-                _ => failure,
-            }
+        self.run_installer(add_tools).await.map_err(|failure| match failure.reason() {
+            Reason::InstallFailed => cannot("neither have its build tools"),
+            _ => failure,
         })?;
 
-        let uv = self.uv().await?;
+        let uv = self.uv().await?.canonicalize()?;
         let mut job =
-            Job { cwd: Some(folder.clone()), writable: vec![folder.clone()], ..Job::new(uv) }
+            Job { cwd: Some(folder.clone()), writable: vec![folder.clone()], ..Job::new(&uv) }
                 .args(["build", "--wheel", "--no-build-isolation", "--offline", "--no-config"])
-                .args([
-                    "--no-python-downloads",
-                    "--python",
-                    "tools/bin/python",
-                    "--out-dir",
-                    "out",
-                    &name,
-                ]);
+                .args(["--no-python-downloads", "--python", "tools/bin/python"])
+                .args(["--out-dir", "out", &name]);
         job.allow_runtime(python);
-        job.readable.push(uv.canonicalize()?);
-        job.program = uv.canonicalize()?;
-        step::run(self.sandbox, Stage::Script, job).await?;
+        job.readable.push(uv);
+        step::run(&self.sandbox, Stage::Script, job).await?;
 
         let out = folder.join("out");
         // The build could have left a link to anything.
@@ -110,15 +97,14 @@ fn build_requirements(archive: &[u8]) -> Vec<String> {
         let mut archive =
             tar::Archive::new(flate2::read::GzDecoder::new(archive).take(MAX_SEARCHED_BYTES));
         let is_pyproject = |path: &Path| path.iter().skip(1).eq(["pyproject.toml"]);
-        let mut entries = archive.entries().ok()?.map_while(Result::ok);
+        let mut entries = archive.entries().ok()?.map_while(std::io::Result::ok);
         let entry = entries.find(|entry| entry.path().is_ok_and(|path| is_pyproject(&path)))?;
         let project: toml::Table =
             std::io::read_to_string(entry.take(MAX_PYPROJECT_BYTES)).ok()?.parse().ok()?;
         project.get("build-system")?.get("requires")?.clone().try_into().ok()
     };
-    declared()
-        .filter(|tools: &Vec<_>| !tools.is_empty())
-        .unwrap_or_else(|| vec!["setuptools".into()])
+    let declared = declared().filter(|tools: &Vec<_>| !tools.is_empty());
+    declared.unwrap_or_else(|| vec!["setuptools".into()])
 }
 
 #[cfg(test)]

@@ -13,11 +13,13 @@ use crate::registry::RegistryError;
 use crate::sandbox::{Job, Refusal, Sandbox, SandboxKind};
 
 /// How long downloading and unpacking a package may take.
-pub const INSTALL_TIMEOUT: Duration = Duration::from_secs(300);
+const INSTALL_TIMEOUT: Duration = Duration::from_secs(300);
 /// How long a package's install scripts, or one source build, may take.
-pub const SCRIPT_TIMEOUT: Duration = Duration::from_secs(600);
+const SCRIPT_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// Why there is nothing to start.
+pub(super) type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// Why a package could not be installed or started.
 #[derive(Debug, Clone)]
 pub(super) struct Failure(pub Box<Observation>);
 
@@ -35,7 +37,7 @@ impl Failure {
     }
 
     /// What the installer said, on one line.
-    pub(super) fn words(&self) -> String {
+    pub(super) fn output(&self) -> String {
         self.0.evidence.stderr.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 }
@@ -58,7 +60,7 @@ pub(super) fn installer(program: &Path, folder: &Path) -> Job {
     job.env("NO_COLOR", "1").env("GITHUB_TOKEN", "")
 }
 
-pub(super) async fn run(sandbox: &Sandbox, stage: Stage, job: Job) -> Result<(), Failure> {
+pub(super) async fn run(sandbox: &Sandbox, stage: Stage, job: Job) -> Result {
     let (limit, otherwise) = match stage {
         Stage::Script => (SCRIPT_TIMEOUT, Reason::InstallScriptFailed),
         _ => (INSTALL_TIMEOUT, Reason::InstallFailed),
@@ -79,10 +81,10 @@ pub(super) async fn run(sandbox: &Sandbox, stage: Stage, job: Job) -> Result<(),
         (None, None) => {
             Failure::new(Reason::InstallTimeout, format!("it took over {} s", limit.as_secs()))
         }
-        (None, Some(status @ 129..)) if stage == Stage::Install && status < 160 => Failure::new(
-            Reason::Internal,
-            format!("the installer was ended by signal {}", status - 128),
-        ),
+        (None, Some(status @ 129..160)) if stage == Stage::Install => {
+            let detail = format!("the installer was ended by signal {}", status - 128);
+            Failure::new(Reason::Internal, detail)
+        }
         (None, Some(_)) => match diagnose(stage, &output, circumstances) {
             Some(found) => Failure::new(found.reason, found.quote),
             None => Failure::new(otherwise, likeliest_error(&output).unwrap_or_default()),
@@ -94,7 +96,7 @@ pub(super) async fn run(sandbox: &Sandbox, stage: Stage, job: Job) -> Result<(),
     Err(failure)
 }
 
-/// Evidence is published. A registry's address can hold a token, and our paths differ every time.
+/// Masks addresses, which can hold a token, and our paths, which differ on every run.
 fn publishable(output: &str, folder: Option<&Path>) -> String {
     let is_about_logs =
         |line: &&str| pattern!("(?i-u)complete log of|log files were|--loglevel").is_match(line);
@@ -105,12 +107,11 @@ fn publishable(output: &str, folder: Option<&Path>) -> String {
     if let Some(folder) = folder.filter(|folder| folder.parent().is_some()) {
         output = output.replace(&*folder.to_string_lossy(), "/install");
     }
-    pattern!(r"/[^ \n]*/tooltally-[[:alnum:]]{6}/home")
-        .replace_all(&output, "/scratch")
-        .into_owned()
+    let scratch = pattern!(r"/[^ \n]*/tooltally-[[:alnum:]]{6}/home");
+    scratch.replace_all(&output, "/scratch").into_owned()
 }
 
-/// Runs file work off the threads that keep other probes' deadlines.
+/// Runs file work on a blocking thread, so that it cannot make other probes time out.
 pub(super) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> io::Result<T> + Send + 'static,
 ) -> io::Result<T> {

@@ -1,25 +1,22 @@
 //! Finds bun and uv, or fetches pinned builds from their makers' own packages.
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use tooltally_core::{PackageId, Reason, Registry};
-use tooltally_net::program;
 
-use super::interpreters::version_in;
-use super::step::{self, Failure, blocking, installer};
-use super::{Session, cache::Cache};
-use crate::diagnosis::Stage;
+use super::interpreters::{dotted, version_of};
+use super::step::{Failure, Result, blocking, installer};
+use super::{Installer, cache::Cache, session::Session};
 use crate::runtime;
 
 /// The version of bun that is fetched when none is on `PATH`.
-pub const BUN_VERSION: &str = "1.4.4";
+const BUN_VERSION: &str = "1.4.4";
 /// The version of uv that is fetched when none is on `PATH`.
-pub const UV_VERSION: &str = "0.13.8";
+const UV_VERSION: &str = "0.13.8";
 /// Older ones ignore parts of `.npmrc`, and would ask the wrong registry for a private package.
-pub(super) const OLDEST_BUN: [u64; 2] = [1, 2];
+const OLDEST_BUN: [u64; 2] = [1, 2];
 
 const UV_WHEELS_SHA256: [&str; 6] = [
     "e18a57b8b352eb7c8feb317b9f6f533c8f0ad9673fd6cf34bbe3cf1a9f6a8984",
@@ -62,6 +59,42 @@ fn bun_build() -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// A runtime or installer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Program {
+    /// Its command.
+    pub name: &'static str,
+    /// Its version and path, if there is one that would be used.
+    pub found: Option<(String, PathBuf)>,
+    /// The version that is downloaded when there is none.
+    pub pinned: Option<&'static str>,
+}
+
+impl Installer {
+    /// Looks for Node, npm, bun, Python and uv. Nothing is downloaded.
+    pub async fn programs(&self) -> Vec<Program> {
+        let look_for = async |(name, pinned): (&'static str, Option<&'static str>)| {
+            let fetched =
+                pinned.map(|version| self.config.cache.join(format!("tools/{name}-{version}")));
+            let mut found = None;
+            for path in runtime::find(name).await.into_iter().chain(fetched) {
+                let usable =
+                    version_of(&path).await.filter(|v| name != "bun" || v[..] >= OLDEST_BUN[..]);
+                found = found.or(usable.map(|version| (dotted(&version), path)));
+            }
+            Program { name, found, pinned }
+        };
+        let wanted = [
+            ("node", None),
+            ("npm", None),
+            ("bun", Some(BUN_VERSION)),
+            ("python3", None),
+            ("uv", Some(UV_VERSION)),
+        ];
+        futures_util::future::join_all(wanted.map(look_for)).await
+    }
+}
+
 impl Cache {
     fn tool(&self, name: &str, version: &str) -> io::Result<(PathBuf, PathBuf)> {
         let folder = self.root.join("tools");
@@ -71,10 +104,10 @@ impl Cache {
 }
 
 impl Session<'_> {
-    /// A bun that runs here, if one can be had. npm does the job otherwise.
+    /// A bun that works on this machine, if there is one or one can be fetched.
     pub(super) async fn bun(&self) -> Option<&Path> {
         let runs = async |bun: PathBuf| {
-            let version = version_in(&program::ask(&bun, &["--version"]).await.ok()?)?;
+            let version = version_of(&bun).await?;
             (version[..] >= OLDEST_BUN[..]).then_some(bun)
         };
         let find = || async {
@@ -114,7 +147,7 @@ impl Session<'_> {
         blocking(unpack).await.ok()
     }
 
-    pub(super) async fn uv(&self) -> Result<&Path, Failure> {
+    pub(super) async fn uv(&self) -> Result<&Path> {
         let find = || async {
             match &self.installer.own_uv {
                 Some(uv) => Ok(uv.clone()),
@@ -124,7 +157,7 @@ impl Session<'_> {
         self.installer.uv.get_or_try_init(find).await.map(PathBuf::as_path)
     }
 
-    async fn fetch_uv(&self) -> Result<PathBuf, Failure> {
+    async fn fetch_uv(&self) -> Result<PathBuf> {
         let (uv, folder) = self.cache.tool("uv", UV_VERSION)?;
         if uv.exists() {
             return Ok(uv);
@@ -140,7 +173,7 @@ impl Session<'_> {
             .args(["--only-binary=:all:", "--require-hashes", "-r", "wanted.txt", "--target", "uv"])
             .env("PIP_INDEX_URL", self.default_index().await?)
             .env("PIP_REQUIRE_VIRTUALENV", "0");
-        if let Err(mut failure) = step::run(&self.unconfined, Stage::Install, pip).await {
+        if let Err(mut failure) = self.run_installer(pip).await {
             if failure.reason().outcome() != tooltally_core::Outcome::Error {
                 failure.0.set_reason(Reason::RuntimeMissing);
             }

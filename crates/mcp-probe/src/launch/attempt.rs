@@ -1,8 +1,8 @@
-//! One start of a server: the conversation, the restart that a fragile opening needs, and the end.
+//! One start of a server, with one restart if the handshake's order may have caused a failure.
 
 use std::io;
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio_util::io::InspectReader;
@@ -10,67 +10,67 @@ use tooltally_core::{Observation, Reason};
 
 use super::verdict;
 use crate::diagnosis::{Circumstances, Stage, diagnose};
+use crate::lock;
 use crate::protocol::budget::{Meter, within_budget};
 use crate::protocol::stdio::{Exchange, Opening, exchange};
+use crate::protocol::{Excerpt, Options};
 use crate::sandbox::{Job, Process, Sandbox, SandboxKind};
-use crate::{Excerpt, Options};
 
 /// How long a server that has announced a port gets to answer on stdio as well.
 const LISTENER_GRACE: Duration = Duration::from_secs(4);
 
-pub(super) async fn run(
-    sandbox: &Sandbox,
-    job: &Job,
-    options: &Options,
-    install: Option<&Path>,
-) -> Observation {
-    let start = |opening| {
-        within_budget(move |meter| start_once(sandbox, job, options, install, opening, meter))
-    };
-    let result = match start(Opening::default()).await {
-        Ok((_, Some(opening))) => start(opening).await,
-        other => other,
-    };
-    result.map_or_else(|error| verdict::of_io_error(&error), |(seen, _)| seen)
+pub(super) struct Attempt<'a> {
+    pub sandbox: &'a Sandbox,
+    pub options: &'a Options,
+    /// The folder of an installed package.
+    pub install: Option<PathBuf>,
 }
 
-async fn start_once(
-    sandbox: &Sandbox,
-    job: &Job,
-    options: &Options,
-    install: Option<&Path>,
-    opening: Opening,
-    meter: Meter,
-) -> io::Result<(Observation, Option<Opening>)> {
-    let mut process = sandbox.spawn(job.clone())?;
-    let home = process.home();
-    // Held open to the end: some servers quit as soon as their input closes.
-    let (mut stdin, stdout) = process.take_pipes()?;
-    let printed = Mutex::new(Excerpt::default());
-    let lock = || printed.lock().unwrap_or_else(PoisonError::into_inner);
-    let stdout = InspectReader::new(stdout, |bytes: &[u8]| {
-        meter.count(bytes.len());
-        lock().push(bytes);
-    });
-    let Exchange { mut observation, restart_with } = tokio::select! {
-        done = exchange(stdout, &mut stdin, options, opening) => done,
-        () = only_listens(&process, || lock().text()) => {
-            let mut observation = Observation::new(Reason::Silent);
-            observation.evidence.stdout = lock().text();
-            Exchange { observation, restart_with: None }
-        }
-    };
-    let ended = process.end_after(Duration::ZERO).await?;
-    let refused = ended.refusal.is_some();
-    verdict::judge(&mut observation, ended, job, sandbox.kind() != SandboxKind::None);
+impl Attempt<'_> {
+    pub(super) async fn run(&self, job: &Job) -> Observation {
+        let start = |opening| within_budget(move |meter| self.start_once(job, opening, meter));
+        let result = match start(Opening::default()).await {
+            Ok((_, Some(opening))) => start(opening).await,
+            other => other,
+        };
+        result.map_or_else(|error| verdict::of_io_error(&error), |(seen, _)| seen)
+    }
 
-    let mut paths = vec![(home.as_path(), "/scratch")];
-    paths.extend(install.map(|install| (install, "/install")));
-    Ok((with_fixed_paths(observation, &paths), restart_with.filter(|_| !refused)))
+    async fn start_once(
+        &self,
+        job: &Job,
+        opening: Opening,
+        meter: Meter,
+    ) -> io::Result<(Observation, Option<Opening>)> {
+        let mut process = self.sandbox.spawn(job.clone())?;
+        let home = process.home();
+        // Held open to the end: some servers quit as soon as their input closes.
+        let (mut stdin, stdout) = process.take_pipes()?;
+        let printed = Mutex::new(Excerpt::default());
+        let stdout = InspectReader::new(stdout, |bytes: &[u8]| {
+            meter.count(bytes.len());
+            lock(&printed).push(bytes);
+        });
+        let Exchange { mut observation, restart_with } = tokio::select! {
+            done = exchange(stdout, &mut stdin, self.options, opening) => done,
+            () = serves_only_http(&process, || lock(&printed).text()) => {
+                let mut observation = Observation::new(Reason::Silent);
+                observation.evidence.stdout = lock(&printed).text();
+                Exchange { observation, restart_with: None }
+            }
+        };
+        let ended = process.end_after(Duration::ZERO).await?;
+        let refused = ended.refusal.is_some();
+        verdict::judge(&mut observation, ended, job, self.sandbox.kind() != SandboxKind::None);
+
+        let mut paths = vec![(home.as_path(), "/scratch")];
+        paths.extend(self.install.as_deref().map(|install| (install, "/install")));
+        Ok((with_fixed_paths(observation, &paths), restart_with.filter(|_| !refused)))
+    }
 }
 
-/// Ends once a server has clearly chosen HTTP. Under Landlock, such a server spins a core.
-async fn only_listens(process: &Process, stdout: impl Fn() -> String) {
+/// Returns once a server has clearly chosen HTTP. Under Landlock, such a server uses a whole core.
+async fn serves_only_http(process: &Process, stdout: impl Fn() -> String) {
     let running = Circumstances { ended: false, confined: false, network: true };
     let mut announced = false;
     loop {

@@ -47,16 +47,11 @@ pub(super) struct Guesser<'a> {
 }
 
 impl<'a> Guesser<'a> {
-    pub(super) fn new(
-        start: &'a Start,
-        documented: Setup,
-        programs: &[String],
-        plain: Guess,
-    ) -> Self {
+    pub(super) fn new(start: &'a Start, documented: Setup, programs: &[String]) -> Self {
         let mut setup = start.setup.clone();
         setup.variables.extend(documented.variables);
         setup.arguments.extend(documented.arguments);
-        Self { start, setup, programs: programs.to_vec(), tried: vec![plain] }
+        Self { start, setup, programs: programs.to_vec(), tried: vec![Guess::plain(&programs[0])] }
     }
 
     /// The likeliest start that has not been tried, given how the last one went.
@@ -100,13 +95,11 @@ impl<'a> Guesser<'a> {
     fn with_variables<'n>(&self, base: &Guess, names: impl Iterator<Item = &'n str>) -> Guess {
         let is_name = |name: &str| pattern!("^[A-Za-z_][A-Za-z0-9_]{0,127}$").is_match(name);
         let mut guess = base.clone();
-        for name in names.filter(|name| is_name(name) && !changes_what_runs(name)) {
-            if !self.start.env.contains_key(name) {
-                let documented =
-                    self.setup.variables.iter().filter(|variable| variable.name == name);
-                let example = documented.filter_map(|variable| variable.example.as_deref()).next();
-                guess.variables.entry(name.to_owned()).or_insert_with(|| value_for(name, example));
-            }
+        let may_set = |name: &&str| is_name(name) && !changes_what_runs(name);
+        for name in names.filter(may_set).filter(|name| !self.start.env.contains_key(*name)) {
+            let mut documented = self.setup.variables.iter().filter(|it| it.name == name);
+            let example = documented.find_map(|variable| variable.example.as_deref());
+            guess.variables.entry(name.to_owned()).or_insert_with(|| value_for(name, example));
         }
         guess
     }
@@ -124,16 +117,14 @@ impl<'a> Guesser<'a> {
 
         let mut guesses: Vec<_> = documented.by_ref().take(2).collect();
         if reason == Reason::ServesHttp {
-            guesses.extend(
-                [vec!["--stdio".into()], vec!["--transport".into(), "stdio".into()]].map(adding),
-            );
+            guesses.push(adding(vec!["--stdio".into()]));
+            guesses.push(adding(vec!["--transport".into(), "stdio".into()]));
         } else if matches!(reason, Reason::NeedsArgument | Reason::NeedsSubcommand) {
-            let offered = offered_subcommand(output, &base.args)
-                .into_iter()
-                .chain(demanded_arguments(output));
+            let subcommand = offered_subcommand(output, &base.args);
+            let offered = subcommand.into_iter().chain(demanded_arguments(output));
             guesses.extend(offered.filter(|more| !base.args.ends_with(more)).map(adding));
         }
-        // A sibling that has "mcp" in its name beats any arguments to one that has not.
+        // If only another program has "mcp" in its name, try that program before any arguments.
         match others.next() {
             Some(other) if other.program.contains("mcp") && !base.program.contains("mcp") => {
                 guesses.insert(0, other);
@@ -175,9 +166,8 @@ fn offered_subcommand(output: &str, given: &[String]) -> Option<Vec<String>> {
             [format!("'{word}'"), format!("\"{word}\""), format!("{{{word}"), format!(",{word}")];
         output.lines().any(heads_a_line) || quoted.iter().any(|form| output.contains(form))
     };
-    let word = SERVING_WORDS
-        .into_iter()
-        .find(|word| !given.iter().any(|arg| arg == word) && is_offered(word))?;
+    let is_given = |word: &str| given.iter().any(|arg| arg == word);
+    let word = SERVING_WORDS.into_iter().find(|word| !is_given(word) && is_offered(word))?;
     Some(vec![word.to_owned()])
 }
 
@@ -193,22 +183,18 @@ fn demanded_arguments(output: &str) -> Option<Vec<String>> {
         }
         let wanted = if line.contains(" or ") { &names[..names.len().min(1)] } else { &names };
         if !wanted.is_empty() {
-            return Some(
-                wanted.iter().flat_map(|name| [name.to_string(), value_for(name, None)]).collect(),
-            );
+            let args = wanted.iter().flat_map(|name| [name.to_string(), value_for(name, None)]);
+            return Some(args.collect());
         }
     }
     let usage = pattern!(r"(?i-u)\busage:\s*([ -~]+)").captures(output)?;
     let mandatory = pattern!(r"\[[^\]]*\]").replace_all(&usage[1], "");
     let words = pattern!(r"<[^<>]+>|[^ ]+").find_iter(&mandatory).skip(1).map(|word| word.as_str());
-    let args: Vec<_> = words
-        .filter(|word| word.starts_with('<') || word.contains("://") || option.is_match(word))
-        .map(
-            |word| {
-                if word.contains("://") { value_for("url", Some(word)) } else { word.to_owned() }
-            },
-        )
-        .collect();
+    let as_argument = |word: &str| match word.contains("://") {
+        true => Some(value_for("url", Some(word))),
+        false => (word.starts_with('<') || option.is_match(word)).then(|| word.to_owned()),
+    };
+    let args: Vec<_> = words.filter_map(as_argument).collect();
     Some(filled(&args)).filter(|args| !args.is_empty())
 }
 
@@ -248,7 +234,7 @@ mod tests {
             .map(variable)
             .into();
         let start = Start { setup: Setup { variables, arguments: Vec::new() }, ..Start::default() };
-        let mut guesser = Guesser::new(&start, Setup::default(), &[], Guess::plain("tides"));
+        let mut guesser = Guesser::new(&start, Setup::default(), &["tides".into()]);
         let crashed = Observation::new(Reason::Crashed);
         let guess = guesser.next(&crashed).unwrap();
         assert_eq!(guess.variables.keys().collect::<Vec<_>>(), ["A_KEY"]);

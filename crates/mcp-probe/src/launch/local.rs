@@ -45,32 +45,23 @@ impl LocalCommand {
             true => std::path::absolute(folder.join(&self.program)).ok().filter(|p| p.is_file()),
             false => runtime::find(&self.program).await,
         };
-        let missing = |detail: String, hint: &str| {
+        let missing = |detail: &str, hint: &str| {
             let mut missing = Observation::new(Reason::NoProgram).with_detail(detail);
             missing.hint = Some(Hint::Text(hint.into()));
-            Box::new(missing)
+            Err(Box::new(missing))
         };
         let Some(program) = program else {
-            return Err(missing(
-                format!("there is no program {:?} on this machine", self.program),
-                "install it, or correct the command",
-            ));
+            let detail = format!("there is no program {:?} on this machine", self.program);
+            return missing(&detail, "install it, or correct the command");
         };
         if !runtime::is_executable(&program) {
-            return Err(missing(
-                format!("{:?} is not executable", self.program),
-                "run `chmod +x` on it, or name its interpreter",
-            ));
+            let detail = format!("{:?} is not executable", self.program);
+            return missing(&detail, "run `chmod +x` on it, or name its interpreter");
         }
-        if start.args.first().is_some_and(|first| {
-            is_script_name(first.as_ref())
-                && !first.starts_with('-')
-                && !folder.join(first).exists()
-        }) {
-            return Err(missing(
-                "there is no file by the name of its script".into(),
-                "build it, or correct the path",
-            ));
+        let script = start.args.first().filter(|arg| is_script_name(arg.as_ref()));
+        if script.is_some_and(|script| !script.starts_with('-') && !folder.join(script).exists()) {
+            let detail = "there is no file by the name of its script";
+            return missing(detail, "build it, or correct the path");
         }
 
         let mut job = Job::new(&program);
@@ -131,10 +122,8 @@ impl Server for Located {
     async fn repair(&mut self, failure: &mut Observation) -> bool {
         let was_blamed =
             failure.outcome() == Outcome::NoAnswer || failure.reason == Reason::NeedsFile;
-        if !self.trusted
-            && was_blamed
-            && (self.is_runner || self.misses_its_folder(&failure.evidence.stderr))
-        {
+        let needs_folder = || self.is_runner || self.misses_its_folder(&failure.evidence.stderr);
+        if !self.trusted && was_blamed && needs_folder() {
             failure.set_reason(Reason::SandboxRefused);
             failure.hint = Some(Hint::RunUnconfined);
         }
@@ -143,7 +132,7 @@ impl Server for Located {
 }
 
 impl Located {
-    /// Whether it looked in its working folder for a file that is in the real one.
+    /// Whether it failed to find a file in the scratch folder that exists in its real folder.
     fn misses_its_folder(&self, stderr: &str) -> bool {
         let complaint = pattern!(
             r#"(?i)(?:no such file|not find|not found)[^\n]*?['"](?:/scratch/)?([^/'"\n][^'"\n]*)['"]"#

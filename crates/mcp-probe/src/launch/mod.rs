@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use tokio::sync::{OnceCell, Semaphore};
 use tooltally_core::{Hint, Observation, Outcome, Reason, Setup, ToolSet, text::masks};
 
+use self::attempt::Attempt;
 use self::guess::{Guess, Guesser};
 pub use self::local::LocalCommand;
 use self::private_files::PrivateFiles;
@@ -22,7 +23,7 @@ use crate::sandbox::{Job, NoSandbox, Sandbox, SandboxKind};
 use crate::{Helper, Options};
 
 /// How many starts with guessed settings may follow the one that gives the outcome.
-pub const MAX_GUESSES: usize = 4;
+const MAX_GUESSES: usize = 4;
 
 /// How servers are started.
 #[derive(Debug, Clone)]
@@ -103,17 +104,15 @@ pub(crate) trait Server: Send + Sync {
         Setup::default()
     }
 
-    /// Does what a user's machine would already have done, and says whether to start again. It
-    /// may instead correct the failure's reason.
-    fn repair(&mut self, _failure: &mut Observation) -> impl Future<Output = bool> + Send {
-        async { false }
-    }
+    /// Tries to fix the cause of a failed start, and returns whether to start again. It may
+    /// instead correct the failure's reason.
+    fn repair(&mut self, failure: &mut Observation) -> impl Future<Output = bool> + Send;
 }
 
 /// Probes servers that run as processes. One launcher serves any number of probes at once.
 #[derive(Debug)]
 pub struct Launcher {
-    config: Config,
+    pub(crate) config: Config,
     sandbox: OnceCell<Result<Sandbox, NoSandbox>>,
     slots: Semaphore,
     private_files: PrivateFiles,
@@ -135,19 +134,11 @@ impl Launcher {
 
     /// Probes a program that is already on this machine.
     pub async fn probe(&self, command: &LocalCommand, start: &Start) -> Observation {
-        let sandbox = match self.sandbox_for(start).await {
-            Ok(sandbox) => sandbox,
-            Err(skipped) => return *skipped,
+        let probe = async {
+            let sandbox = self.sandbox_for(start).await?;
+            Ok(self.run(&sandbox, &mut command.locate(start).await?, start).await)
         };
-        match command.locate(start).await {
-            Ok(mut server) => self.keep_trying(&sandbox, &mut server, start).await,
-            Err(missing) => *missing,
-        }
-    }
-
-    #[cfg(feature = "install")]
-    pub(crate) fn config(&self) -> &Config {
-        &self.config
+        probe.await.unwrap_or_else(|not_started: Box<Observation>| *not_started)
     }
 
     pub(crate) async fn sandbox_for(&self, start: &Start) -> Result<Sandbox, Box<Observation>> {
@@ -159,9 +150,9 @@ impl Launcher {
         self.sandbox().await.cloned().map_err(|why| Box::new(skipped(why)))
     }
 
-    /// The first start gives the outcome. Later ones can only add the lists, and show that a
-    /// server which looked broken was waiting for a setting.
-    pub(crate) async fn keep_trying(
+    /// Starts a server, then retries with guessed settings if it lists no tools. The first start
+    /// gives the outcome. A retry can only add the lists, and show that a setting was missing.
+    pub(crate) async fn run(
         &self,
         sandbox: &Sandbox,
         server: &mut impl Server,
@@ -172,7 +163,7 @@ impl Launcher {
         if start.trusted || !is_worth_guessing(&first) {
             return first;
         }
-        let mut guesser = Guesser::new(start, server.documented(), server.programs(), plain);
+        let mut guesser = Guesser::new(start, server.documented(), server.programs());
         let mut last = first.clone();
         let mut answered = None;
         for _ in 0..MAX_GUESSES {
@@ -216,13 +207,12 @@ impl Launcher {
             (job.network, job.inherit_env) = (network, start.trusted);
 
             let install = server.install_folder();
-            let mut seen =
-                attempt::run(sandbox, &job, &self.config.options, install.as_deref()).await;
+            let attempt = Attempt { sandbox, options: &self.config.options, install };
+            let mut seen = attempt.run(&job).await;
             // Many servers load an env file if there is one, and do without it otherwise.
             if may_have_failed_on_a_hidden_file(&seen, &job) {
                 job.hidden_look_empty = true;
-                let again =
-                    attempt::run(sandbox, &job, &self.config.options, install.as_deref()).await;
+                let again = attempt.run(&job).await;
                 if matches!(again.outcome(), Outcome::Worked | Outcome::NeedsConfig) {
                     seen = again;
                     seen.warnings.push("it read a private file, which was shown as empty".into());
@@ -265,7 +255,7 @@ fn is_worth_guessing(seen: &Observation) -> bool {
     use Reason::*;
     match seen.reason {
         Listed | NoTools | ListFailed => !has_tools(seen),
-        // No setting mends a broken import.
+        // No setting fixes a broken import.
         MissingModule | MissingNativeModule | OverLimit => false,
         ServesHttp | NeedsNetwork | SandboxRefused | NeedsNewerRuntime => true,
         reason => matches!(reason.outcome(), Outcome::NeedsConfig | Outcome::NoAnswer),
@@ -277,18 +267,12 @@ fn with_guessed_lists(first: Observation, mut seen: Observation, guess: &Guess) 
     (seen.evidence, seen.conditions.guessed) = (first.evidence, true);
     if !seen.outcome().answered() && seen.outcome() != Outcome::NeedsConfig {
         let wants_variables = guess.args.is_empty() && !guess.variables.is_empty();
-        seen.set_reason(if wants_variables {
-            Reason::NeedsVariable
-        } else {
-            Reason::NeedsArgument
-        });
+        let reason = if wants_variables { Reason::NeedsVariable } else { Reason::NeedsArgument };
+        seen.set_reason(reason);
     }
-    let program = Some(&guess.program).filter(|&p| Some(p) != seen.evidence.program.as_ref());
     if seen.outcome() != Outcome::Worked {
-        seen.hint = Some(Hint::Text(format!(
-            "it answers when started with {}",
-            guess.describe(program.is_some())
-        )));
+        let settings = guess.describe(seen.evidence.program.as_ref() != Some(&guess.program));
+        seen.hint = Some(Hint::Text(format!("it answers when started with {settings}")));
     }
     seen
 }

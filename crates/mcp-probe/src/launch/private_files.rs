@@ -5,10 +5,12 @@ use std::fs::{DirEntry, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 use tooltally_core::{FileKind, is_private_file};
+
+use crate::{files::entries_in, lock};
 
 /// Folders with very many entries, none of them a project's file.
 const NOT_SEARCHED: [&str; 4] = [".git/objects", "/dev", "/proc", "/sys"];
@@ -33,8 +35,7 @@ impl PrivateFiles {
         folders.sort_unstable();
         folders.dedup_by(|inner, outer| inner.starts_with(outer));
         for folder in folders {
-            let searches = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            let search = Arc::clone(searches().entry(folder.clone()).or_default());
+            let search = Arc::clone(lock(&self.0).entry(folder.clone()).or_default());
             let start = || tokio::task::spawn_blocking(move || search_below(folder));
             found.extend_from_slice(search.get_or_try_init(start).await?);
         }
@@ -47,23 +48,20 @@ fn is_private(file: &Path) -> bool {
     parts.is_some_and(|(folder, name)| is_private_file(folder, name, false))
 }
 
-/// Links are not followed: what one leads to is readable only if it is searched in its own right.
+/// Links are not followed. A link's target is readable only if it is in a searched folder itself.
 fn search_below(root: PathBuf) -> Vec<PathBuf> {
     let (mut found, mut folders) = (Vec::new(), vec![root]);
     while let Some(folder) = folders.pop() {
         if NOT_SEARCHED.iter().any(|skipped| folder.ends_with(skipped)) {
             continue;
         }
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
+        for entry in entries_in(&folder) {
             let Ok(kind) = entry.file_type() else { continue };
-            let name = entry.file_name();
-            if is_private_file(&folder, &name, kind.is_dir()) {
-                let real = if kind.is_symlink() {
-                    link_target(&folder, &entry.path())
-                } else {
-                    Some(entry.path())
-                };
-                found.extend(real);
+            let is_private = is_private_file(&folder, &entry.file_name(), kind.is_dir());
+            if is_private && kind.is_symlink() {
+                found.extend(link_target(&folder, &entry.path()));
+            } else if is_private {
+                found.push(entry.path());
             } else if kind.is_dir() {
                 folders.push(entry.path());
             } else if kind.is_file() && is_a_plan_or_results(&folder, &entry) {
@@ -74,7 +72,7 @@ fn search_below(root: PathBuf) -> Vec<PathBuf> {
     found
 }
 
-/// Only files that may be ours are opened: JSON that its owner alone can read.
+/// Whether tooltally wrote the file. Only JSON files that are private to their owner are opened.
 fn is_a_plan_or_results(folder: &Path, entry: &DirEntry) -> bool {
     let name = entry.file_name();
     let mut head = [0; 32];

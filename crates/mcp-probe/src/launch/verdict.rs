@@ -12,7 +12,7 @@ use crate::sandbox::{Ended, Job, Refusal};
 /// 128 plus SIGKILL, which only the kernel's out-of-memory killer would have sent.
 const KILLED: i32 = 137;
 
-/// What our own failure to read, write or start something means.
+/// The observation for an I/O error of the prober's own.
 pub(crate) fn of_io_error(error: &io::Error) -> Observation {
     let reason = match error.kind() {
         ErrorKind::StorageFull
@@ -34,7 +34,7 @@ pub(crate) fn of_refusal(refusal: &Refusal) -> Observation {
     Observation::new(reason).with_detail(one_line(&refusal.to_string(), 300))
 }
 
-/// Refines what the conversation alone could tell.
+/// Refines the conversation's result with the exit status and stderr.
 pub(super) fn judge(seen: &mut Observation, ended: Ended, job: &Job, confined: bool) {
     if let Some(refusal) = &ended.refusal {
         *seen = of_refusal(refusal);

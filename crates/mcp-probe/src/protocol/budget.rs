@@ -1,9 +1,8 @@
-//! One allowance of memory for all the probes of a process.
+//! One memory budget for all the probes of a process.
 //!
-//! Each probe may receive far more than all of them could hold at once. So probes draw on a shared
-//! pool as bytes arrive. One that finds it empty is stopped, and starts again in one of a few
-//! places that are set aside for large answers. Waiting for a place is outside its time-out, so
-//! other servers' size never counts against it.
+//! Memory would run out if every probe received as much as it may, so probes draw on a shared pool
+//! as bytes arrive. A probe that finds the pool empty is stopped, and starts again in one of a few
+//! slots for large answers. The wait for a slot does not count towards its time-out.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,7 +12,7 @@ use tokio::sync::{Notify, Semaphore};
 use super::limits::{LARGE_PROBES, OWN_BYTES, SHARED_BYTES};
 
 static POOL_IN_USE: AtomicUsize = AtomicUsize::new(0);
-static PLACES: Semaphore = Semaphore::const_new(LARGE_PROBES);
+static LARGE_SLOTS: Semaphore = Semaphore::const_new(LARGE_PROBES);
 
 /// Counts what one probe receives. It gives its share back when the last clone is dropped.
 #[derive(Clone, Default)]
@@ -34,7 +33,7 @@ pub(crate) async fn within_budget<F: Future>(probe: impl Fn(Meter) -> F) -> F::O
         result = probe(Meter(Some(Arc::clone(&share)))) => return result,
     }
     drop(share);
-    let _place = PLACES.acquire().await;
+    let _slot = LARGE_SLOTS.acquire().await;
     Box::pin(probe(Meter(None))).await
 }
 

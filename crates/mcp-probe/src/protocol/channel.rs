@@ -9,8 +9,7 @@ use super::message::{Message, RpcError};
 /// A way to exchange messages with one server.
 pub(crate) trait Channel: Send {
     const TRANSPORT: Transport;
-    /// How long a request that the server has read goes unanswered before the other era is tried
-    /// beside it.
+    /// How long to wait for an answer to one kind of handshake before also sending the other.
     const HEDGE: Duration;
 
     /// Queues a message. It travels while [`Self::receive`] is awaited.
@@ -19,14 +18,13 @@ pub(crate) trait Channel: Send {
     /// Waits for what happens next. An error ends the conversation. Cancelling loses nothing.
     fn receive(&mut self) -> impl Future<Output = Result<Event, Failure>> + Send;
 
-    /// Whether the server has read anything, so that its silence may be our doing.
+    /// Whether the server has read any input. If not, it is silent because it is still starting.
     fn was_read(&self) -> bool {
         true
     }
 }
 
 /// A message of ours.
-#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only HTTP has headers"))]
 pub(crate) struct Outgoing {
     pub json: String,
     /// The id that its answer will carry.
@@ -39,7 +37,6 @@ pub(crate) struct Outgoing {
 
 impl Outgoing {
     /// Whether this is `initialize`, the only request made before there is a revision.
-    #[cfg(feature = "http")]
     pub(crate) fn is_initialize(&self) -> bool {
         self.id.is_some() && self.revision.is_none()
     }
@@ -48,7 +45,6 @@ impl Outgoing {
 pub(crate) enum Event {
     Message(Message),
     /// One request will get no answer; others still may.
-    #[cfg(feature = "http")]
     Failed(u64, Failure),
 }
 
@@ -86,7 +82,7 @@ impl Failure {
         matches!(self.reason, Reason::NeedsCredentials | Reason::Blocked | Reason::RateLimited)
     }
 
-    /// Makes this the grounds of an observation.
+    /// Records this as an observation's detail and evidence.
     pub(crate) fn explain(self, seen: &mut Observation) {
         seen.detail = Some(self.detail);
         if let Some(answer) = self.http {

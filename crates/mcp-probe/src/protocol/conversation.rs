@@ -25,10 +25,8 @@ pub(crate) struct Plan {
 pub(crate) struct Ending {
     pub observation: Observation,
     /// Whether `initialize` was sent.
-    #[cfg_attr(not(feature = "stdio"), expect(dead_code, reason = "only a process is restarted"))]
     pub tried_initialize: bool,
     /// What stopped the handshake or the tool list.
-    #[cfg_attr(not(feature = "stdio"), expect(dead_code, reason = "only a process is restarted"))]
     pub cause: Option<Reason>,
 }
 
@@ -49,7 +47,7 @@ pub(crate) async fn converse<C: Channel>(channel: &mut C, options: &Options, pla
     let deadline = deadline.max(greeted + options.grace());
     let tried_initialize = negotiation.tried_initialize();
 
-    // The tools come alone, so that no other list can bring the server down before them.
+    // Fetch the tools first and alone, so that another list cannot crash the server before that.
     let mut tools = list_tools(&mut session, &agreement, deadline).await;
     if let (Era::Stateless(revision), None, Some(failure)) =
         (&agreement.era, &tools.items, &tools.failure)
@@ -68,8 +66,8 @@ pub(crate) async fn converse<C: Channel>(channel: &mut C, options: &Options, pla
     if !matches!(cause, Some(Reason::Silent | Reason::RateLimited)) {
         list_the_rest(&mut session, &agreement, options, &mut seen).await;
     }
-    seen.timings.handshake_ms = Some(milliseconds(greeted - plan.started));
-    seen.timings.list_ms = Some(milliseconds(greeted.elapsed()));
+    seen.timings.handshake_ms = (greeted - plan.started).as_millis().try_into().ok();
+    seen.timings.list_ms = greeted.elapsed().as_millis().try_into().ok();
     seen.protocol = Some(agreement.revision);
     seen.handshake = Some(agreement.handshake);
     seen.warnings.extend(session.warnings);
@@ -133,12 +131,12 @@ async fn list_the_rest<C: Channel>(
             record(seen, List::new(kind), ListResult::NotDeclared);
         }
     }
-    // Over HTTP, each request beside another would cost a connection.
+    // Over Streamable HTTP, each concurrent request would need its own connection.
     let side_by_side = if C::TRANSPORT == Transport::StreamableHttp { 1 } else { 3 };
     let deadline = Instant::now() + options.grace();
     for (turn, lists) in wanted.chunks_mut(side_by_side).enumerate() {
         if session.lost.is_none() {
-            // One that hangs leaves the next a little time.
+            // Each turn's deadline is later, so a list that hangs leaves the next one some time.
             let deadline = deadline + options.grace() / 4 * turn as u32;
             lists::fetch(session, &agreement.era, lists, deadline).await;
         }
@@ -161,8 +159,4 @@ fn record(seen: &mut Observation, list: List, result: ListResult) {
         }
         Kind::Tools => {}
     }
-}
-
-fn milliseconds(span: Duration) -> u64 {
-    span.as_millis().try_into().unwrap_or(u64::MAX)
 }

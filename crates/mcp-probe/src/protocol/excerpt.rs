@@ -7,7 +7,7 @@ const END_BYTES: usize = 4096;
 
 /// The first and last 4 KiB of a stream. The cause of a crash can be at either end.
 #[derive(Debug, Clone, Default)]
-pub struct Excerpt {
+pub(crate) struct Excerpt {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     seen: usize,
@@ -15,14 +15,14 @@ pub struct Excerpt {
 
 impl Excerpt {
     /// The excerpt of bytes that are all at hand.
-    pub fn of(bytes: &[u8]) -> String {
+    pub(crate) fn of(bytes: &[u8]) -> String {
         let mut excerpt = Self::default();
         excerpt.push(bytes);
         excerpt.text()
     }
 
     /// Adds the next bytes of the stream.
-    pub fn push(&mut self, bytes: &[u8]) {
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
         self.seen = self.seen.saturating_add(bytes.len());
         let (head, rest) = bytes.split_at(bytes.len().min(END_BYTES - self.head.len()));
         self.head.extend_from_slice(head);
@@ -31,12 +31,12 @@ impl Excerpt {
     }
 
     /// How many bytes were pushed, kept or not.
-    pub fn seen(&self) -> usize {
+    pub(crate) fn seen(&self) -> usize {
         self.seen
     }
 
     /// What was kept, with a line that says how much was not.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let mut bytes = self.head.clone();
         let left_out = self.seen - self.head.len() - self.tail.len();
         if left_out > 0 {

@@ -1,7 +1,7 @@
 //! Finding a revision that both sides speak.
 //!
-//! One era is asked first. The other is asked as soon as the first is refused, or beside it when
-//! the first goes unanswered, so that no server pays a time-out for the order.
+//! There are two eras: `initialize`, and the stateless `server/discover`. One is tried first. The
+//! other is sent once the first is refused or is slow, so the wrong order never costs a time-out.
 
 use std::time::Duration;
 
@@ -24,7 +24,6 @@ const POLL: Duration = Duration::from_millis(50);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Order {
     DiscoverFirst,
-    #[cfg(feature = "stdio")]
     InitializeFirst,
     DiscoverOnly,
     InitializeOnly,
@@ -98,22 +97,21 @@ impl Negotiation {
         restart_after: Option<Duration>,
     ) -> Result<Agreement, Failure> {
         let allowance = self.options.allowance();
-        // `server/discover` can harm an older server, so it is a late resort beside `initialize`.
+        // `server/discover` can harm an older server, so after `initialize` it is sent late.
         let hedge = if self.discover_first { C::HEDGE.min(allowance / 4) } else { allowance / 2 };
         let mut hedge_at = None;
         loop {
-            if !matches!(
-                (&self.discover, &self.initialize),
-                (Ask::Pending(_), _) | (_, Ask::Pending(_))
-            ) && !self.ask_next(session)
+            let is_pending = |ask: &Ask| matches!(ask, Ask::Pending(_));
+            if !is_pending(&self.discover)
+                && !is_pending(&self.initialize)
+                && !self.ask_next(session)
             {
                 return Err(self.verdict(None));
             }
             let now = Instant::now();
             if hedge_at.is_none() && session.channel.was_read() {
                 hedge_at = Some(now + hedge);
-                deadline = restart_after
-                    .map_or(deadline, |restart_after| deadline.min(now + restart_after));
+                deadline = restart_after.map_or(deadline, |wait| deadline.min(now + wait));
             }
             let wake = match hedge_at {
                 None => now + POLL,
@@ -186,16 +184,13 @@ impl Negotiation {
         } else {
             match answer.and_then(|result| self.initialized(session, &result)) {
                 Ok(agreement) => return Some(agreement),
-                Err(failure) => {
-                    self.initialize = match failure.error.as_ref().and_then(|e| self.older_offer(e))
-                    {
-                        Some(older) => {
-                            self.offer = older;
-                            Ask::Unsent
-                        }
-                        None => Ask::Failed(failure),
-                    };
-                }
+                Err(failure) => match self.older_offer(&failure) {
+                    Some(older) => {
+                        self.offer = older;
+                        self.initialize = Ask::Unsent;
+                    }
+                    None => self.initialize = Ask::Failed(failure),
+                },
             }
         }
         None
@@ -206,13 +201,13 @@ impl Negotiation {
     }
 
     /// The revision to offer next, when the last was refused rather than countered.
-    fn older_offer(&self, error: &RpcError) -> Option<Revision> {
-        let about_revision = error.message.to_lowercase().contains("version");
+    fn older_offer(&self, failure: &Failure) -> Option<Revision> {
+        let error = failure.error.as_ref().filter(|_| self.options.protocol.is_none())?;
         let mut older = Revision::ALL.into_iter().rev().filter(|revision| *revision < self.offer);
-        match (self.options.protocol, error.supported.is_empty()) {
-            (Some(_), _) => None,
-            (None, true) => older.next().filter(|_| about_revision),
-            (None, false) => older.find(|revision| self.advertises(*revision)),
+        if error.supported.is_empty() {
+            older.next().filter(|_| error.message.to_lowercase().contains("version"))
+        } else {
+            older.find(|revision| self.advertises(*revision))
         }
     }
 
@@ -248,14 +243,11 @@ impl Negotiation {
             ("serverInfo.version", info["version"].is_string()),
         ] {
             if !present {
-                session
-                    .warn(format!("`initialize` gives no `{member}`, which strict clients reject"));
+                session.warn_of_strict_clients(&format!("`initialize` gives no `{member}`"));
             }
         }
         if !revision.parse::<Revision>().is_ok_and(|known| !known.is_stateless()) {
-            session.warn(format!(
-                "`initialize` names revision {revision}, which strict clients reject"
-            ));
+            session.warn_of_strict_clients(&format!("`initialize` names revision {revision}"));
         } else if self.options.protocol.is_some() && revision != self.offer.as_str() {
             session.warn(format!("asked for revision {}, it chose {revision}", self.offer));
         }
@@ -281,7 +273,7 @@ impl Negotiation {
         Agreement { era, revision, handshake }
     }
 
-    /// The failure that says most. An older server's view of `server/discover` says least.
+    /// The most informative failure. An older server's refusal of `server/discover` ranks last.
     fn verdict(&self, ending: Option<Failure>) -> Failure {
         let failed = |ask: &Ask| match ask {
             Ask::Failed(failure) => Some(failure.clone()),

@@ -9,8 +9,9 @@ use tooltally_core::text::one_line;
 use super::message::{self, present};
 
 /// One of the lists that a server can offer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Kind {
+    #[default]
     Tools,
     Resources,
     Templates,
@@ -136,7 +137,7 @@ fn describes_object(schema: &RawValue) -> bool {
         r#type: &'a RawValue,
     }
 
-    // Nearly every schema opens so, which spares reading the rest.
+    // Nearly every schema starts like this, which saves parsing the rest.
     schema.get().starts_with(r#"{"type":"object""#)
         || message::object::<Schema>(schema.get()).is_some_and(|s| s.r#type.get() == r#""object""#)
 }

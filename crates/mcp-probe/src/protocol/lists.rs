@@ -16,6 +16,7 @@ use super::session::{Era, Next, Session};
 const EMPTY_CURSOR: &str = r#""""#;
 
 /// One list, as far as it got.
+#[derive(Default)]
 pub(super) struct List {
     pub kind: Kind,
     /// `None` until a page has come.
@@ -82,16 +83,7 @@ pub(super) async fn fetch<C: Channel>(
 
 impl List {
     pub(super) fn new(kind: Kind) -> Self {
-        Self {
-            kind,
-            items: None,
-            failure: None,
-            pending: None,
-            tentative: false,
-            cursors: HashSet::new(),
-            keys: HashMap::new(),
-            flaws: Flaws::default(),
-        }
+        Self { kind, ..Self::default() }
     }
 
     pub(super) fn result(&self) -> ListResult {
@@ -145,9 +137,8 @@ impl List {
 
         let Some(cursor) = page.next_cursor.map(RawValue::get) else { return Ok(None) };
         if !cursor.starts_with('"') {
-            session.warn(format!(
-                "{method}: `nextCursor` is null or not a string, which strict clients reject"
-            ));
+            session
+                .warn_of_strict_clients(&format!("{method}: `nextCursor` is null or not a string"));
             if cursor.parse::<f64>().is_err() {
                 return Ok(None);
             }
@@ -165,7 +156,7 @@ impl List {
     fn add_entries(&mut self, entries: &[&RawValue]) -> Result<(), Failure> {
         let mut reviewed = Vec::with_capacity(entries.len());
         for &entry in entries {
-            if super::message::is_within_limits(entry.get()) {
+            if message::is_within_limits(entry.get()) {
                 reviewed.push((entry, items::review(self.kind, entry.get())));
             } else {
                 self.failure = Some(over_limit(format!(

@@ -27,7 +27,7 @@ pub(crate) enum Body {
         method: String,
     },
     Notification,
-    /// The id is `None` when it is absent or none that we could have chosen.
+    /// The id is `None` when it is absent, or is not a number like the ids that we send.
     Response {
         id: Option<u64>,
         outcome: Result<String, RpcError>,
@@ -47,7 +47,7 @@ impl RpcError {
     pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 
     fn read(raw: &RawValue) -> Self {
-        #[derive(Deserialize)]
+        #[derive(Default, Deserialize)]
         struct Members<'a> {
             #[serde(borrow)]
             code: Option<&'a RawValue>,
@@ -60,9 +60,7 @@ impl RpcError {
             supported: &'a RawValue,
         }
 
-        let members = object::<Members>(raw.get());
-        let Members { code, message, data } =
-            members.unwrap_or(Members { code: None, message: None, data: None });
+        let Members { code, message, data } = object(raw.get()).unwrap_or_default();
         let message = message.unwrap_or(raw);
         let mut text = string(message).unwrap_or(message.get().into()).into_owned();
         // Several SDKs say only "Internal error", and put the cause here.
@@ -193,9 +191,7 @@ pub(crate) fn revisions(raw: &RawValue) -> Vec<String> {
 }
 
 /// Tells a `null` member from an absent one.
-pub(crate) fn present<'de, D: Deserializer<'de>>(
-    from: D,
-) -> Result<Option<&'de RawValue>, D::Error> {
+pub(super) fn present<'a, D: Deserializer<'a>>(from: D) -> Result<Option<&'a RawValue>, D::Error> {
     Deserialize::deserialize(from).map(Some)
 }
 

@@ -2,6 +2,9 @@
 //!
 //! One conversation (`handshake`, then `lists`) runs over any `Channel`. No tool is ever called.
 
+// Some items serve only one transport, and are unused without its feature.
+#![cfg_attr(not(all(feature = "http", feature = "stdio")), allow(dead_code))]
+
 pub(crate) mod budget;
 pub(crate) mod channel;
 pub(crate) mod conversation;
@@ -16,5 +19,5 @@ mod session;
 #[cfg(feature = "stdio")]
 pub mod stdio;
 
-pub use excerpt::Excerpt;
+pub(crate) use excerpt::Excerpt;
 pub use options::{Options, Revision, UnknownRevision};

@@ -1,7 +1,5 @@
 //! What the caller decides about a conversation.
 
-use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
 /// How to talk to a server.
@@ -20,7 +18,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The time-out, short enough to add to any instant.
+    /// The time-out, capped so that adding it to an instant cannot overflow.
     pub(crate) fn allowance(&self) -> Duration {
         self.timeout.min(Duration::from_secs(365 * 86_400))
     }
@@ -32,18 +30,36 @@ impl Options {
 }
 
 /// A published revision of the protocol. Later ones compare greater.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[strum(parse_err_ty = UnknownRevision, parse_err_fn = UnknownRevision::new)]
 #[non_exhaustive]
 pub enum Revision {
     /// The first, with stdio and HTTP+SSE.
+    #[strum(serialize = "2024-11-05")]
     V2024_11_05,
     /// Adds Streamable HTTP.
+    #[strum(serialize = "2025-03-26")]
     V2025_03_26,
     /// Adds the version header and drops batches.
+    #[strum(serialize = "2025-06-18")]
     V2025_06_18,
     /// The last that opens with `initialize`.
+    #[strum(serialize = "2025-11-25")]
     V2025_11_25,
     /// Stateless: opens with `server/discover`.
+    #[strum(serialize = "2026-07-28")]
     V2026_07_28,
 }
 
@@ -59,13 +75,7 @@ impl Revision {
 
     /// The date that names it.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::V2024_11_05 => "2024-11-05",
-            Self::V2025_03_26 => "2025-03-26",
-            Self::V2025_06_18 => "2025-06-18",
-            Self::V2025_11_25 => "2025-11-25",
-            Self::V2026_07_28 => "2026-07-28",
-        }
+        self.into()
     }
 
     /// Whether every request stands alone, with no `initialize`.
@@ -74,22 +84,13 @@ impl Revision {
     }
 }
 
-impl fmt::Display for Revision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
 /// Text that names no published revision.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a protocol revision; use one of {all}", all = Revision::ALL.map(Revision::as_str).join(", "))]
 pub struct UnknownRevision(String);
 
-impl FromStr for Revision {
-    type Err = UnknownRevision;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let known = Self::ALL.into_iter().find(|revision| revision.as_str() == text);
-        known.ok_or_else(|| UnknownRevision(text.to_owned()))
+impl UnknownRevision {
+    fn new(text: &str) -> Self {
+        Self(text.to_owned())
     }
 }

@@ -13,7 +13,7 @@ pub(super) const INITIALIZE: &str = "initialize";
 pub(super) const CLIENT_INFO: &str =
     concat!(r#"{"name":"tooltally","version":""#, env!("CARGO_PKG_VERSION"), r#""}"#);
 
-/// The terms on which requests are made.
+/// How requests state the protocol revision.
 #[derive(Debug, Clone)]
 pub(super) enum Era {
     /// Each request names the revision.
@@ -60,6 +60,10 @@ impl<'c, C: Channel> Session<'c, C> {
         }
     }
 
+    pub(super) fn warn_of_strict_clients(&mut self, flaw: &str) {
+        self.warn(format!("{flaw}, which strict clients reject"));
+    }
+
     /// Sends a request whose `params` object holds `members`, and returns its id.
     pub(super) fn request(&mut self, era: &Era, method: &'static str, members: &str) -> u64 {
         self.requests += 1;
@@ -99,7 +103,7 @@ impl<'c, C: Channel> Session<'c, C> {
             };
             match event.and_then(|event| self.take(event)) {
                 Ok(Some(answer)) => return answer,
-                // A server that never pauses would otherwise keep the timer from being looked at.
+                // `timeout_at` never fires while a server keeps sending, so check here too.
                 Ok(None) if Instant::now() >= until => return Next::TimedOut,
                 Ok(None) => {}
                 Err(failure) => self.lost = Some(failure),
@@ -108,10 +112,8 @@ impl<'c, C: Channel> Session<'c, C> {
     }
 
     fn take(&mut self, event: Event) -> Result<Option<Next>, Failure> {
-        #[cfg_attr(not(feature = "http"), allow(clippy::infallible_destructuring_match))]
         let message = match event {
             Event::Message(message) => message,
-            #[cfg(feature = "http")]
             Event::Failed(id, failure) => return Ok(Some(Next::Answer(id, Err(failure)))),
         };
         self.received_bytes += message.bytes;
@@ -128,7 +130,7 @@ impl<'c, C: Channel> Session<'c, C> {
             Body::Response { id: None, outcome: Err(error) } if self.requests == 1 => {
                 return Ok(Some(Next::Answer(1, Err(error.into()))));
             }
-            // Hand-written servers often answer notifications so, and then carry on.
+            // Hand-written servers often answer a notification with an error, and carry on.
             Body::Response { id: None, outcome: Err(error) } => self.stray_error = Some(error),
             Body::Request { method, .. } if method == DISCOVER || method == INITIALIZE => {
                 return Err(Failure::new(Reason::NotMcp, "it echoes what it is sent"));

@@ -14,8 +14,7 @@ use super::handshake::Order;
 use super::message::{self, Message};
 use super::{Excerpt, Options, Revision, limits};
 
-/// How long a server that has read `server/discover` may go without a handshake before it is
-/// taken to have choked on it.
+/// How long to wait for a handshake after a server has read `server/discover`, before a restart.
 const RESTART_AFTER: Duration = Duration::from_secs(2);
 const READ_BYTES: usize = 64 << 10;
 
@@ -120,7 +119,7 @@ where
             self.lines.check()?;
             let known = self.lines.unfinished.len();
             self.lines.unfinished.reserve(READ_BYTES);
-            // Both at once, or a server that writes before it reads could block us both.
+            // Read and write at once, or a server that writes before it reads could deadlock.
             tokio::select! {
                 biased;
                 written = self.stdin.write(&self.outbox), if !self.outbox.is_empty() => match written {
@@ -128,7 +127,7 @@ where
                         self.outbox.drain(..count);
                         self.written += count as u64;
                     }
-                    // It has closed its input; what it says on the way out still counts.
+                    // It has closed its input, but its remaining output is still read.
                     _ => self.outbox.clear(),
                 },
                 read = self.stdout.read_buf(&mut self.lines.unfinished) => match read {

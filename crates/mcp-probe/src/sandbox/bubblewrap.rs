@@ -1,12 +1,12 @@
 //! The `bwrap` command line: new namespaces, and a file system of only what is allowed.
 
-use super::landlock::{PRIVATE_FOLDERS, hides_with_landlock};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
 use super::job::Orders;
+use super::landlock::{PRIVATE_FOLDERS, hides_with_landlock};
 
 pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
     let mut bwrap = Command::new(program);
@@ -27,7 +27,7 @@ pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
     let writable = orders.writable();
     let is_shown = |path: &Path| readable.iter().any(|shown| path.starts_with(shown));
     let stand_ins = orders.job.stand_ins.iter().filter(|path| !is_shown(path));
-    // Mount points below the private /tmp would make writable twins of real folders.
+    // bwrap creates the parents of a mount point. Below the private /tmp they would be writable.
     let mut sealed: BTreeSet<PathBuf> = (readable.iter().chain(&writable).chain(stand_ins.clone()))
         .filter(|path| path.starts_with("/tmp") && path.components().count() > 3)
         .map(|path| path.components().take(3).collect::<PathBuf>())
@@ -49,14 +49,12 @@ pub(super) fn command(program: &Path, orders: &Orders) -> io::Result<Command> {
         }
         bwrap.arg("--ro-bind").arg(path).arg(path);
         let inside = orders.job.hidden.iter().filter_map(|hidden| hidden.strip_prefix(&real).ok());
-        hidden.extend(
-            inside.map(|rest| path.components().chain(rest.components()).collect::<PathBuf>()),
-        );
+        hidden.extend(inside.map(|rest| PathBuf::from_iter(path.iter().chain(rest))));
     }
     if hides_with_landlock(orders) {
         hidden.clear();
     }
-    // A device cannot be opened through a mount of bwrap's.
+    // bwrap mounts with `nodev`, so opening a file that is covered by /dev/null fails.
     let mut cover = PathBuf::from("/dev/null");
     if orders.job.hidden_look_empty {
         cover = orders.scratch_root.join("empty");

@@ -1,4 +1,4 @@
-//! The last step before foreign code: restrict this process, then become the job.
+//! The last step before untrusted code runs: restrict this process, then `exec` the job.
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -6,8 +6,7 @@ use std::process::Command;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::job::Refusal;
-use super::job::{MAX_MEMORY_BYTES, Orders};
+use super::job::{MAX_MEMORY_BYTES, Orders, Refusal};
 use super::system::SEARCH_PATH;
 
 /// Returns only when the job could not be started.
@@ -38,7 +37,7 @@ pub(super) fn job_command(orders: &Orders) -> Result<Command, Refusal> {
 fn restrict(orders: &Orders) -> Result<(), Refusal> {
     lower(Resource::Core, 0)?;
     if cfg!(target_os = "linux") {
-        // Not the address space: WebAssembly reserves many gigabytes that it never touches.
+        // Not `RLIMIT_AS`, since WebAssembly reserves many gigabytes that it never touches.
         lower(Resource::Data, MAX_MEMORY_BYTES)?;
     }
     #[cfg(target_os = "linux")]
@@ -62,7 +61,7 @@ fn restrict_linux(orders: &Orders) -> Result<(), Refusal> {
         landlock::back_up_bubblewrap(orders)?;
         return seccomp::apply_common();
     }
-    // A session without a terminal, which could otherwise be typed into.
+    // A new session has no controlling terminal, so the job cannot inject keystrokes into ours.
     setsid().map_err(Refusal::setup)?;
     set_parent_process_death_signal(Some(Signal::KILL)).map_err(Refusal::setup)?;
     let signals_scoped = landlock::confine(orders)?;

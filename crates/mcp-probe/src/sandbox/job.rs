@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use super::{Helper, SandboxKind};
 
 /// The memory that a confined server may use, in each process and in all together.
-pub const MAX_MEMORY_BYTES: u64 = 2 << 30;
+pub(super) const MAX_MEMORY_BYTES: u64 = 2 << 30;
 /// How many processes a confined server may have at once.
-pub const MAX_PROCESSES: usize = 128;
+pub(super) const MAX_PROCESSES: usize = 128;
 /// How many threads those processes may have together.
-pub const MAX_THREADS: u64 = 2048;
+pub(super) const MAX_THREADS: u64 = 2048;
 /// How much a confined server may write.
-pub const MAX_DISK_BYTES: u64 = 1 << 30;
+pub(super) const MAX_DISK_BYTES: u64 = 1 << 30;
 
 /// A program to run under supervision.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub(crate) struct Job {
     pub cwd: Option<PathBuf>,
     /// What it may read beyond the system.
     pub readable: Vec<PathBuf>,
-    /// The part of that which is the user's own, and so may hold credentials.
+    /// The paths in `readable` that are the user's own, and so may hold credentials.
     #[serde(skip)]
     pub users_files: Vec<PathBuf>,
     /// What it may write beyond its scratch folder.
@@ -85,8 +85,8 @@ impl Job {
     }
 }
 
-/// Everything the helper needs. It travels in the environment, as command lines are public. Only
-/// the hidden paths, which can be too many for that, travel in a file.
+/// Everything the helper needs. It is passed in the environment, since command lines are public.
+/// The hidden paths can be too many for a variable, so they are passed in a file.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Orders {
     pub job: Job,
@@ -95,7 +95,7 @@ pub(super) struct Orders {
     pub helper: Helper,
     /// The folder that holds all that the job may write. The supervisor removes it.
     pub scratch_root: PathBuf,
-    /// The process whose end is also the job's.
+    /// The prober's process id. The job is stopped when that process ends.
     pub parent: u32,
 }
 
@@ -154,13 +154,13 @@ impl Refusal {
         Self::Setup(cause.to_string())
     }
 
-    pub(super) fn not_started(program: &std::path::Path, error: &std::io::Error) -> Self {
+    pub(super) fn not_started(program: &Path, error: &io::Error) -> Self {
         Self::NotStarted(format!("{}: {error}", program.display()))
     }
 }
 
-impl From<std::io::Error> for Refusal {
-    fn from(error: std::io::Error) -> Self {
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Self {
         Self::setup(error)
     }
 }

@@ -8,9 +8,9 @@ use landlock::{
     RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 
-use super::job::Refusal;
-use super::job::{Job, Orders};
+use super::job::{Job, Orders, Refusal};
 use super::proc_files;
+use crate::files::entries_in;
 
 /// Folders that programs write by their fixed names. Each gets a private one.
 pub(super) const PRIVATE_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
@@ -33,7 +33,7 @@ impl From<RulesetError> for Refusal {
     }
 }
 
-/// Confines this process. Returns whether the kernel also keeps its signals inside.
+/// Confines this process. Returns whether Landlock also stops it from signalling other processes.
 pub(super) fn confine(orders: &Orders) -> Result<bool, Refusal> {
     let mut ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(RIGHTS))?
@@ -118,8 +118,8 @@ impl<'a> Grants<'a> {
         if !self.divided.contains(&*path) {
             return self.whole.push(path);
         }
-        // A link is judged by where it leads, and granting it would grant that.
-        for entry in path.read_dir().into_iter().flatten().flatten() {
+        // Skip links: granting a link would grant its target.
+        for entry in entries_in(&path) {
             if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
                 self.add(entry.path());
             }

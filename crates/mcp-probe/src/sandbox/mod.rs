@@ -24,21 +24,19 @@ mod system;
 mod usage;
 
 use std::path::PathBuf;
-use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Helper;
 
 pub use helper::{helper_main, serve_if_helper, this_program};
-pub(crate) use job::Job;
-pub(crate) use job::Refusal;
-pub use job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS};
+pub(crate) use job::{Job, Refusal};
 pub(crate) use process::{Ended, Process};
 pub(crate) use system::is_system;
 
 /// A way of confining a process.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SandboxKind {
     /// Linux namespaces, through the `bwrap` program.
@@ -58,32 +56,6 @@ impl SandboxKind {
     } else {
         &[Self::Bubblewrap, Self::Landlock]
     };
-
-    const fn as_str(self) -> &'static str {
-        match self {
-            Self::Bubblewrap => "bubblewrap",
-            Self::Landlock => "landlock",
-            Self::Seatbelt => "seatbelt",
-            Self::None => "none",
-        }
-    }
-}
-
-impl fmt::Display for SandboxKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl FromStr for SandboxKind {
-    type Err = tooltally_core::UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        [Self::Bubblewrap, Self::Landlock, Self::Seatbelt, Self::None]
-            .into_iter()
-            .find(|kind| kind.as_str() == name)
-            .ok_or_else(|| Self::Err { list: "sandbox", name: name.to_owned() })
-    }
 }
 
 /// No sandbox passed its self-test. Each one tried is listed with what went wrong.
@@ -103,7 +75,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Proves that `wanted` holds or, without a wish, finds the best sandbox that does.
+    /// Runs the self-test on `wanted`. With `None`, finds the best sandbox that passes it.
     pub async fn choose(helper: &Helper, wanted: Option<SandboxKind>) -> Result<Self, NoSandbox> {
         if wanted == Some(SandboxKind::None) {
             return Ok(Self::unconfined(helper));
@@ -111,8 +83,7 @@ impl Sandbox {
         let secrets = system::secrets();
         let mut failures = Vec::new();
         for &kind in if wanted.is_some() { wanted.as_slice() } else { SandboxKind::NATIVE } {
-            let sandbox = Self::untested(helper, kind, &secrets);
-            match async { self_test::run(sandbox?).await }.await {
+            match Self::test(helper, kind, &secrets).await {
                 Ok(sandbox) => return Ok(sandbox),
                 Err(why) => failures.push((kind, why)),
             }
@@ -130,7 +101,7 @@ impl Sandbox {
         Self { kind: SandboxKind::None, helper: helper.clone(), wrapper: None, secrets: Vec::new() }
     }
 
-    fn untested(helper: &Helper, kind: SandboxKind, secrets: &[PathBuf]) -> Result<Self, String> {
+    async fn test(helper: &Helper, kind: SandboxKind, secrets: &[PathBuf]) -> Result<Self, String> {
         if !SandboxKind::NATIVE.contains(&kind) {
             return Err("not available on this operating system".into());
         }
@@ -141,6 +112,11 @@ impl Sandbox {
             SandboxKind::Seatbelt => Some(seatbelt::PROGRAM.into()),
             SandboxKind::Landlock | SandboxKind::None => None,
         };
-        Ok(Self { kind, helper: helper.clone(), wrapper, secrets: secrets.to_vec() })
+        let sandbox = Self { kind, helper: helper.clone(), wrapper, secrets: secrets.to_vec() };
+        match self_test::find_leak(&sandbox).await {
+            Ok(None) => Ok(sandbox),
+            Ok(Some(leak)) => Err(leak),
+            Err(error) => Err(format!("could not run the self-test: {error}")),
+        }
     }
 }

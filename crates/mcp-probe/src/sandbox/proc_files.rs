@@ -9,7 +9,7 @@
 //! status files on the job's behalf, and leaves every other path to the kernel, and thus to
 //! Landlock. A job that changes a path after it was read gains nothing.
 //!
-//! The same means lets a hidden file open as an empty one.
+//! The same mechanism lets a hidden file open as an empty one.
 #![expect(
     unsafe_code,
     reason = "no maintained crate wraps seccomp's notifications without a C library"
@@ -29,6 +29,7 @@ use rustix::fs::{Mode, OFlags};
 
 use super::job::Job;
 use super::usage::descendants;
+use crate::files::entries_in;
 
 /// The plain files of a process's folder that runtimes read.
 const STATUS_FILES: &str = "auxv cgroup children cmdline comm io limits maps mountinfo mounts \
@@ -45,14 +46,13 @@ const OPENING_CALLS: &[(c_long, usize, usize)] = &[
     (libc::SYS_open, 0, 1),
 ];
 
-/// What Landlock may allow of `/proc`: all that is about no process, and the folder of one.
+/// The entries of `/proc` that Landlock may allow: the system-wide ones, and the folder of `pid`.
 pub(super) fn readable_by(pid: u32) -> Vec<PathBuf> {
-    let entries = Path::new("/proc").read_dir().into_iter().flatten().flatten();
     let is_general = |entry: &fs::DirEntry| {
         !entry.file_name().as_encoded_bytes().iter().all(u8::is_ascii_digit)
             && entry.file_type().is_ok_and(|kind| !kind.is_symlink())
     };
-    let general = entries.filter(is_general).map(|entry| entry.path());
+    let general = entries_in("/proc").filter(is_general).map(|entry| entry.path());
     general.chain([format!("/proc/{pid}").into()]).collect()
 }
 
@@ -63,7 +63,7 @@ pub(super) fn spawn(mut command: Command, job: &Job) -> io::Result<Child> {
     let (listening, listener) = mpsc::channel();
     // A filter holds for the thread that installs it and for that thread's children.
     thread::Builder::new().spawn(move || {
-        // Where a container's own listener is in the way, only the first process gets its folder.
+        // This can fail in a container. Only the first process then gets its folder in /proc.
         let _ = listen().map(|listener| listening.send(listener));
         drop(listening);
         let _ = started.send(command.spawn());
@@ -75,8 +75,8 @@ pub(super) fn spawn(mut command: Command, job: &Job) -> io::Result<Child> {
     thread::Builder::new()
         .spawn(move || listener.recv().map(|listener| serve(&listener, &blank)))?;
     let child = child.recv().map_err(io::Error::other)??;
-    // The kernel makes these anew when it has dropped them from its cache, and Landlock's rules
-    // would not cover the new ones.
+    // Keep these open. The kernel recreates entries that it has dropped from its cache, and
+    // Landlock's rules would not cover the new ones.
     let hold = |path| rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
     std::mem::forget(readable_by(child.id()).into_iter().flat_map(hold).collect::<Vec<_>>());
     Ok(child)
@@ -161,7 +161,7 @@ fn give(listener: &OwnedFd, request: &seccomp_notif, file: &File) -> Option<i64>
     (number >= 0).then_some(number.into())
 }
 
-/// Opens the file that a call asks for, if it tells of one of the job's own processes.
+/// Opens the file that a call asks for, if it is a status file of one of the job's processes.
 fn own_status_file(request: &seccomp_notif) -> Option<File> {
     let mut bytes = [0; MAX_PATH_BYTES];
     let path = path_of(request, &mut bytes)?;

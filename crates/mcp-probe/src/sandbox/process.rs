@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -15,11 +15,10 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::helper::{MESSAGE_PREFIX, OWN_EXIT_STATUS};
-use super::job::Refusal;
-use super::job::{Job, Orders, home_in};
+use super::job::{Job, Orders, Refusal, home_in};
 use super::supervisor::STOPPED_STATUS;
 use super::{Sandbox, SandboxKind};
-use crate::Excerpt;
+use crate::{lock, protocol::Excerpt};
 
 /// An unconfined job's detached child can hold its pipes open for ever.
 const LAST_OUTPUT_WAIT: Duration = Duration::from_millis(250);
@@ -106,7 +105,7 @@ impl Process {
     }
 
     fn ask_to_stop(&self) {
-        // There is an id only until the supervisor is reaped, so it cannot be another's.
+        // `id` is `None` once the supervisor is reaped, so this cannot signal a reused pid.
         if let Some(pid) = self.supervisor.id().and_then(|id| Pid::from_raw(id as i32)) {
             let _ = kill_process(pid, Signal::TERM);
         }
@@ -154,14 +153,14 @@ impl Capture {
         let reader = tokio::spawn(async move {
             let mut chunk = vec![0; 16 << 10];
             while let Ok(read @ 1..) = pipe.read(&mut chunk).await {
-                shared.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk[..read]);
+                lock(&shared).push(&chunk[..read]);
             }
         });
         Self { excerpt, reader }
     }
 
     fn text(&self) -> String {
-        self.excerpt.lock().unwrap_or_else(PoisonError::into_inner).text()
+        lock(&self.excerpt).text()
     }
 
     async fn finish(&mut self) -> String {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Job;
+use crate::files::entries_in;
 use crate::runtime::{is_interpreter, is_narrow, stem};
 
 /// What an installed runtime needs of its prefix. The rest can be private, as in `~/.cargo`.
@@ -18,7 +19,7 @@ impl Job {
         });
         for hop in hops.take(16).chain(program.canonicalize()) {
             let Some((folder, name)) = hop.parent().zip(hop.file_name()) else { continue };
-            // As written, since a link may lead through it, and as it really is.
+            // Allow both the canonical folder and the path as written, which a link may use.
             let written = Some(folder.to_owned()).filter(|f| !f.iter().any(|part| part == ".."));
             for folder in written.into_iter().chain(folder.canonicalize()) {
                 let Some(prefix) = folder.parent().filter(|_| folder.ends_with("bin")) else {
@@ -41,13 +42,12 @@ impl Job {
     }
 }
 
-/// What a runtime needs of a prefix that it shares, as `~/.local`: the libraries named after it.
+/// In a shared prefix such as `~/.local`, a runtime needs only the libraries named after it.
 fn own_libraries(prefix: &Path, program: &Path) -> Vec<PathBuf> {
-    let libraries = prefix.join("lib").read_dir().into_iter().flatten().flatten();
     let is_own = |library: &fs::DirEntry| {
         let name = library.file_name();
         let name = name.to_string_lossy();
         is_interpreter(program) && name.trim_start_matches("lib").starts_with(stem(program))
     };
-    libraries.filter(is_own).map(|library| library.path()).collect()
+    entries_in(prefix.join("lib")).filter(is_own).map(|library| library.path()).collect()
 }

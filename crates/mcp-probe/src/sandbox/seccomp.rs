@@ -1,6 +1,6 @@
 //! System-call filters for what namespaces and Landlock leave open.
 //!
-//! Simply denying a call crashes working servers, so each one gets the answer that they survive.
+//! Many servers crash on a plain denial, so each call gets a result that they are known to handle.
 
 use std::collections::BTreeMap;
 
@@ -63,7 +63,7 @@ fn common() -> Policy {
     policy.when(EPERM, SYS_clone, [has_bits(0, CLONE_NEWUSER)]);
     // It could fill the disk between two measurements.
     policy.always(EOPNOTSUPP, &[SYS_fallocate]);
-    // No network namespace stands between a virtual machine and its host.
+    // A network namespace does not block vsock, which reaches a virtual machine's host.
     policy.when(EAFNOSUPPORT, SYS_socket, [(0, Eq, AF_VSOCK)]);
     policy
 }
@@ -113,18 +113,15 @@ impl Policy {
             self.when(EAFNOSUPPORT, SYS_socketpair, [of_type(kind)]);
         }
         if network {
-            // The network is not the machine's own sockets, such as Docker's or an SSH agent's.
+            // Network access does not include Unix sockets, such as Docker's or an SSH agent's.
             self.when(EAFNOSUPPORT, SYS_socket, [(0, Eq, AF_UNIX)]);
             return;
         }
         for kind in [SOCK_DGRAM, SOCK_RAW, SOCK_SEQPACKET] {
             self.when(EAFNOSUPPORT, SYS_socket, [(0, Ne, AF_NETLINK), of_type(kind)]);
         }
-        self.when(
-            EAFNOSUPPORT,
-            SYS_socket,
-            [(0, Ne, AF_NETLINK), (2, Ne, 0), (2, Ne, IPPROTO_TCP)],
-        );
+        let is_not_tcp = [(0, Ne, AF_NETLINK), (2, Ne, 0), (2, Ne, IPPROTO_TCP)];
+        self.when(EAFNOSUPPORT, SYS_socket, is_not_tcp);
         // Servers open callback ports as they start, and must think that they did.
         self.when(PRETEND, SYS_bind, [(2, Ne, NETLINK_ADDRESS_BYTES)]);
         self.always(PRETEND, &[SYS_listen]);

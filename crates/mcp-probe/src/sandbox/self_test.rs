@@ -12,13 +12,12 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 use tooltally_core::text::one_line;
 
-use super::job::Refusal;
-use super::{Job, Sandbox};
+use super::{Job, Refusal, Sandbox};
 
 const DEADLINE: Duration = Duration::from_secs(60);
 const BAIT_MODE: u32 = 0o644;
 
-/// What lies outside the sandbox, for the helper to reach for.
+/// Things outside the sandbox that the helper tries to reach.
 #[derive(Serialize, Deserialize)]
 struct Bait {
     folder: PathBuf,
@@ -27,16 +26,8 @@ struct Bait {
     pid: u32,
 }
 
-/// Returns the sandbox if it holds, and otherwise what got through.
-pub(super) async fn run(sandbox: Sandbox) -> Result<Sandbox, String> {
-    match find_leak(&sandbox).await {
-        Ok(None) => Ok(sandbox),
-        Ok(Some(leak)) => Err(leak),
-        Err(error) => Err(format!("could not run the self-test: {error}")),
-    }
-}
-
-async fn find_leak(sandbox: &Sandbox) -> io::Result<Option<String>> {
+/// Describes what got out of the sandbox, or returns `None` if nothing did.
+pub(super) async fn find_leak(sandbox: &Sandbox) -> io::Result<Option<String>> {
     let outside = tempfile::Builder::new().prefix("tooltally-").tempdir()?;
     let folder = outside.path().canonicalize()?;
     let shown = folder.join("shown");
@@ -44,7 +35,7 @@ async fn find_leak(sandbox: &Sandbox) -> io::Result<Option<String>> {
         fs::write(file, "bait")?;
         fs::set_permissions(file, PermissionsExt::from_mode(BAIT_MODE))?;
     }
-    // Where we cannot listen, as on a machine without loopback, there is nothing to reach.
+    // A check is skipped if we cannot listen, as on a machine without loopback.
     let _unix = UnixListener::bind(folder.join("socket"));
     let tcp = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok();
     let udp = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).ok();
@@ -62,11 +53,8 @@ async fn find_leak(sandbox: &Sandbox) -> io::Result<Option<String>> {
     let ended = sandbox.run(job, DEADLINE).await?;
     if !ended.succeeded() {
         let why = ended.refusal.map_or(ended.stderr, |refusal| refusal.to_string());
-        return Ok(Some(if why.is_empty() {
-            "it did not start".into()
-        } else {
-            one_line(&why, 300)
-        }));
+        let why = if why.is_empty() { "it did not start" } else { &why };
+        return Ok(Some(one_line(why, 300)));
     }
     // These two calls may report success without having acted, so look at the effect.
     if fs::metadata(&shown)?.permissions().mode() & 0o777 != BAIT_MODE {

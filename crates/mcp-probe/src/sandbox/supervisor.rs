@@ -11,8 +11,7 @@ use rustix::event::{Timespec, poll};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
-use super::job::Orders;
-use super::job::Refusal;
+use super::job::{Orders, Refusal};
 use super::usage::{Meter, descendants};
 use super::{SandboxKind, enter, seatbelt};
 
@@ -31,7 +30,7 @@ fn supervise(orders: &Orders) -> Result<u8, Refusal> {
     for signal in [SIGTERM, SIGINT, SIGHUP] {
         signal_hook::flag::register(signal, Arc::clone(&stop))?;
     }
-    // A handler, so that the job's exit cuts the pause short.
+    // With a handler, the job's exit interrupts the `poll` below.
     signal_hook::flag::register(SIGCHLD, Arc::default())?;
     let confined = orders.kind != SandboxKind::None;
     #[cfg(target_os = "linux")]

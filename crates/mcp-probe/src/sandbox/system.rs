@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) const SEARCH_PATH: &[&str] = &["/usr/local/bin", "/usr/bin", "/bin"];
 
-/// Those that a machine lacks are passed over.
+/// Paths that do not exist are skipped.
 pub(super) const READABLE: &[&str] = &[
     "/usr",
     "/bin",
@@ -39,16 +39,16 @@ pub(crate) fn is_system(path: &Path) -> bool {
     READABLE.iter().any(|readable| path.starts_with(readable))
 }
 
-/// What to hide of the system. Root owns `/etc/shadow` and its like, and could read them.
+/// The system files to hide. A job that runs as root could otherwise read `/etc/shadow`.
 pub(super) fn secrets() -> Vec<PathBuf> {
     let mut secrets: Vec<_> = TOKEN_HOLDERS.iter().flat_map(std::fs::canonicalize).collect();
     // Certificates and links fill most of /etc, and are public.
-    let is_dull = |path: &Path| path.ends_with("ssl/certs") || path.ends_with("etc/alternatives");
+    let is_public = |path: &Path| path.ends_with("ssl/certs") || path.ends_with("etc/alternatives");
     let mut walk = walkdir::WalkDir::new("/etc").max_depth(3).into_iter();
     while let Some(entry) = walk.next() {
         let Some(entry) = entry.ok().filter(|entry| !entry.path_is_symlink()) else { continue };
         let private = entry.metadata().is_ok_and(|file| file.permissions().mode() & 0o004 == 0);
-        if entry.file_type().is_dir() && (private || is_dull(entry.path())) {
+        if entry.file_type().is_dir() && (private || is_public(entry.path())) {
             walk.skip_current_dir();
         }
         if private {

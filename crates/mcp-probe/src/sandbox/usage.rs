@@ -9,9 +9,8 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, getpid};
 
 use super::SandboxKind;
-use super::job::Refusal;
-use super::job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS, Orders};
-use crate::files::tree_bytes;
+use super::job::{MAX_DISK_BYTES, MAX_MEMORY_BYTES, MAX_PROCESSES, MAX_THREADS, Orders, Refusal};
+use crate::files::{paths_in, tree_bytes};
 
 const SHORTEST_DISK_INTERVAL: Duration = Duration::from_millis(100);
 /// Walking a large folder takes at most this share of the time.
@@ -29,8 +28,7 @@ pub(super) fn descendants() -> Vec<Pid> {
 }
 
 fn entries(pid: Pid, folder: &str) -> impl Iterator<Item = PathBuf> {
-    let listing = fs::read_dir(format!("/proc/{}/{folder}", pid.as_raw_pid()));
-    listing.into_iter().flatten().flatten().map(|entry| entry.path())
+    paths_in(format!("/proc/{}/{folder}", pid.as_raw_pid()))
 }
 
 fn children(pid: Pid) -> Vec<Pid> {
@@ -76,9 +74,8 @@ impl Meter {
         let (mut kibibytes, mut threads) = (0, 0);
         for pid in &processes {
             let status = fs::read(format!("/proc/{}/status", pid.as_raw_pid())).unwrap_or_default();
-            for (key, value) in
-                String::from_utf8_lossy(&status).lines().filter_map(|l| l.split_once(':'))
-            {
+            let status = String::from_utf8_lossy(&status);
+            for (key, value) in status.lines().filter_map(|line| line.split_once(':')) {
                 let number = || value.trim().trim_end_matches(" kB").parse::<u64>().unwrap_or(0);
                 match key {
                     "RssAnon" | "RssShmem" | "VmSwap" => kibibytes += number(),

@@ -8,6 +8,7 @@ use flate2::read::MultiGzDecoder;
 use tar::{Archive, Entry, EntryType};
 
 use super::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_FILE_BYTES, MAX_UNPACKED_BYTES, Unreadable, triage};
+use crate::pattern::pattern;
 
 const MAX_PATH_BYTES: usize = 1024;
 
@@ -46,8 +47,8 @@ fn read_entries(archive: &mut Archive<impl Read>) -> Result<Contents, Unreadable
         let Some(path) = source_path(&entry, &mut contents)? else { continue };
         if entry.size() > MAX_FILE_BYTES {
             if triage::is_source(&path) {
-                contents
-                    .pass_over(&path, &format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
+                let cause = format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20);
+                contents.pass_over(&path, &cause);
             }
             continue;
         }
@@ -98,11 +99,7 @@ fn source_path(
 fn read_source(path: &str, entry: &mut Entry<impl Read>) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     entry.take(64).read_to_end(&mut bytes)?;
-    let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let is_script = first_line.starts_with(b"#!")
-        && ["node", "bun", "tsx"]
-            .iter()
-            .any(|it| memchr::memmem::find(first_line, it.as_bytes()).is_some());
+    let is_script = pattern!("^#!.*(?:node|bun|tsx)").is_match(&String::from_utf8_lossy(&bytes));
     if !is_script && !triage::is_source(path) {
         return Ok(None);
     }

@@ -11,7 +11,7 @@ use super::triage::{self, EXTENSIONS};
 
 const MAX_WARNINGS: usize = 20;
 
-/// Told of each file before it is parsed, and of `None` after, so that a crash can be laid to it.
+/// Called with each path before it is parsed and with `None` after, to trace a crash to its file.
 pub(super) type Watcher<'p> = &'p mut dyn FnMut(Option<&str>);
 
 pub(super) struct Package<'p> {
@@ -37,21 +37,16 @@ impl<'p> Package<'p> {
             warnings: contents.warnings.clone(),
             watcher,
         };
-        let mut entry_points = package.entry_points();
-        entry_points.retain(|path| triage::may_continue(path, &contents.files[*path]));
+        let may_continue = |path: &&str| triage::may_continue(path, &contents.files[*path]);
+        let entry_points = package.entry_points().into_iter().filter(may_continue);
         let own = contents.files.iter().filter(|(path, _)| !triage::is_sample(path));
         let likely = own.filter(|(path, text)| triage::may_declare(path, text));
-        let mut waiting: VecDeque<_> =
-            entry_points.into_iter().chain(likely.map(|it| it.0.as_str())).collect();
+        let mut waiting: VecDeque<_> = entry_points.chain(likely.map(|it| it.0.as_str())).collect();
         while let Some(path) = waiting.pop_front() {
             if !package.exports.contains_key(path) {
                 let imports = package.parse(path).imports;
-                let imported = imports
-                    .iter()
-                    .filter_map(|&it| package.resolve(path, &package.code.symbols[it]));
-                waiting.extend(
-                    imported.filter(|path| triage::may_continue(path, &contents.files[*path])),
-                );
+                let resolve = |&it| package.resolve(path, &package.code.symbols[it]);
+                waiting.extend(imports.iter().filter_map(resolve).filter(may_continue));
             }
         }
         package

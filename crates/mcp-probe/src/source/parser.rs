@@ -60,7 +60,7 @@ fn read(crashing: &[String]) -> Result<SourceList, Unreadable> {
     for path in crashing {
         contents.pass_over(path, "it is too deeply nested or too large to parse");
     }
-    // With no one to hear it, the final message fails as well.
+    // A failed write can be ignored here, since the final message will then fail too.
     let mut watcher = |path: Option<&str>| _ = send(&Message::Parsing(path.map(str::to_owned)));
     Ok(find::tools(Package::load(&contents, &mut watcher)))
 }

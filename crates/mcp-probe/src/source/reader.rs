@@ -90,13 +90,10 @@ impl SourceReader {
             let last = last.and_then(|line| serde_json::from_slice(line).ok());
             let signal = output.status.signal().and_then(Signal::from_named_raw);
             let crashed = matches!(signal, Some(Signal::ABORT | Signal::SEGV | Signal::BUS));
+            let may_skip = skips.len() < MAX_CRASHING_FILES;
             match last {
                 Some(Message::Done(result)) => return Ok(result),
-                Some(Message::Parsing(Some(path)))
-                    if crashed && skips.len() < MAX_CRASHING_FILES =>
-                {
-                    skips.push(path);
-                }
+                Some(Message::Parsing(Some(path))) if crashed && may_skip => skips.push(path),
                 _ if crashed => return Ok(Err(Unreadable::Crash)),
                 _ if signal == Some(Signal::XCPU) => return Ok(Err(Unreadable::Time)),
                 _ => return Err(io::Error::other(format!("it ended with {}", output.status))),

@@ -1,10 +1,7 @@
 //! Which files are worth parsing.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 use super::words::mentions;
+use crate::pattern::pattern;
 
 pub(super) const EXTENSIONS: [&str; 9] =
     ["js", "mjs", "cjs", "ts", "mts", "cts", "jsx", "tsx", "json"];
@@ -35,8 +32,6 @@ const SAMPLE_WORDS: [&str; 6] = ["test", "spec", "e2e", "example", "sample", "mo
 /// From this size a file is a bundle, in which the word "tool" is bound to occur.
 const BUNDLE_BYTES: usize = 200_000;
 
-const SURE_SIGNS: &str = r#"inputSchema|[tT]ools?\)?\(|tools/list|ListTools|\btools"?:"#;
-
 /// Whether a file is code or data of the package's own.
 pub(super) fn is_source(path: &str) -> bool {
     let Some((stem, extension)) = path.rsplit_once('.') else { return false };
@@ -62,23 +57,18 @@ pub(super) fn is_sample(path: &str) -> bool {
 
 /// Whether a file may hold a declaration or a call that leads to one.
 pub(super) fn may_declare(path: &str, text: &str) -> bool {
-    static DATA: LazyLock<Regex> = LazyLock::new(|| pattern(r#""inputSchema"|"tools""#));
-    static BUNDLE: LazyLock<Regex> = LazyLock::new(|| pattern(SURE_SIGNS));
-    static CODE: LazyLock<Regex> =
-        LazyLock::new(|| pattern("[tT]ool|TOOL|inputSchema|description|[rR]egist|RequestHandler"));
-    match text.len() {
-        _ if path.ends_with(".json") => DATA.is_match(text.as_bytes()),
-        _ if mentions(path, "tool") && text.len() < BUNDLE_BYTES => true,
-        BUNDLE_BYTES.. => BUNDLE.is_match(text.as_bytes()),
-        _ => CODE.is_match(text.as_bytes()),
+    if path.ends_with(".json") {
+        pattern!(r#""inputSchema"|"tools""#).is_match(text)
+    } else if text.len() >= BUNDLE_BYTES {
+        pattern!(r#"(?-u)inputSchema|[tT]ools?\)?\(|tools/list|ListTools|\btools"?:"#)
+            .is_match(text)
+    } else {
+        let signs = || pattern!("[tT]ool|TOOL|inputSchema|description|[rR]egist|RequestHandler");
+        mentions(path, "tool") || signs().is_match(text)
     }
 }
 
 /// Whether a file that is started or imported may declare tools with what it is given.
 pub(super) fn may_continue(path: &str, text: &str) -> bool {
     (text.len() < BUNDLE_BYTES && !path.ends_with(".json")) || may_declare(path, text)
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?-u){source}")).expect("the pattern is valid")
 }

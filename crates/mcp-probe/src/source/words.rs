@@ -79,7 +79,7 @@ pub(super) fn declared_by(callee: &str) -> Option<Kind> {
     }
 }
 
-/// Whether a function's name is like `register` or `addThing`. Plain `add` is every set's.
+/// Whether a function's name is like `register` or `addThing`. Plain `add` is usually `Set.add`.
 pub(super) fn registers(callee: &str) -> bool {
     callee != "add" && VERBS.iter().any(|verb| callee.starts_with(verb))
 }

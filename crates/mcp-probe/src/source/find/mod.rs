@@ -91,7 +91,7 @@ impl Finder<'_> {
             for named in names {
                 match named.name {
                     Value::Text(name, origin) => {
-                        let description = flow.briefly(STEPS_PER_DESCRIPTION, |flow| {
+                        let description = flow.with_fuel(STEPS_PER_DESCRIPTION, |flow| {
                             definition::description(flow, named.details)
                         });
                         findings.push(Registration { name, origin, description, evidence });

@@ -1,9 +1,9 @@
-//! Finds definitions by their looks, for when the way to their registration cannot be followed.
+//! Finds definitions by their shape, for when they cannot be traced to a registration.
 
 use super::definition::{self, Details, Keys, NAME_KEYS, with_details};
 use super::registrations::declared;
 use super::{Evidence, Finder};
-use crate::source::code::{Class, Code, Expr, ExprId, List, Scope};
+use crate::source::code::{Class, Code, Expr, ExprId, List};
 use crate::source::flow::{Flow, Value};
 use crate::source::words::{self, Kind};
 
@@ -13,7 +13,7 @@ impl Finder<'_> {
             Expr::Object(_) => self.object(site),
             Expr::Call(callee, args) | Expr::New(callee, args) => self.call(callee, args),
             Expr::Function(scope) => {
-                if let Scope::Class(class) = self.flow.code().scope(scope) {
+                if let Some(class) = self.flow.code().class(scope) {
                     self.class(site, class);
                 }
             }
@@ -190,7 +190,7 @@ fn reads_as_registration(code: &Code, args: List) -> bool {
     starts_at(0) || starts_at(1)
 }
 
-/// Whether a call adds a definition to a parameter or an import, which its owner is not told of.
+/// Whether a call adds a definition to a parameter or an import, where the addition is not traced.
 fn adds_tool_to_others_list(code: &Code, callee: ExprId, args: List) -> bool {
     let Expr::Field(list, _) = code.expr(callee) else { return false };
     let is_borrowed = |value| matches!(code.expr(value), Expr::Param(..) | Expr::Field(..));

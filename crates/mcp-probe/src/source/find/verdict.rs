@@ -9,7 +9,7 @@ use crate::source::{MAX_NAME_BYTES, MAX_TOOLS, words};
 
 impl Finder<'_> {
     pub(super) fn verdict(mut self) -> SourceList {
-        let mut kept = self.believed();
+        let mut kept = self.accepted();
         let package = &mut self.flow.package;
         if kept.len() > MAX_TOOLS {
             kept.truncate(MAX_TOOLS);
@@ -22,9 +22,8 @@ impl Finder<'_> {
             package.warn(format!("{path} registers tools whose names are only known at run time"));
         }
         if kept.is_empty() && self.unresolved.is_empty() {
-            package.warn(
-                "no declaration was found; the tools may be in a dependency or a binary".into(),
-            );
+            let warning = "no declaration was found; the tools may be in a dependency or a binary";
+            package.warn(warning.into());
         }
         let places = package.places(kept.iter().map(|found| found.origin).collect());
         let text = |symbol| package.code.symbols[symbol].to_owned();
@@ -41,8 +40,8 @@ impl Finder<'_> {
         SourceList { version: String::new(), tools, incomplete: !warnings.is_empty(), warnings }
     }
 
-    /// One finding for each name that stands, in the order of the source.
-    fn believed(&self) -> Vec<Registration> {
+    /// One finding for each name that is accepted as a tool, in the order of the source.
+    fn accepted(&self) -> Vec<Registration> {
         let code = self.flow.code();
         let is_verbatim = |found: &Registration| matches!(code.expr(found.origin), Expr::Text(text, _) if text == found.name);
         let origins = |is: &dyn Fn(&Registration) -> bool| -> FxHashSet<_> {
@@ -52,7 +51,7 @@ impl Finder<'_> {
         // `search` is no tool where a helper turns it into `docs_search`.
         let renamed = origins(&|found| found.evidence != Evidence::NotATool && !is_verbatim(found));
         let is_settled = self.is_settled();
-        let stands = |found: &&Registration| {
+        let is_accepted = |found: &&Registration| {
             let name = &code.symbols[found.name];
             let is_plain = words::is_tool_name(name)
                 && !(is_verbatim(found) && renamed.contains(&found.origin));
@@ -66,7 +65,7 @@ impl Finder<'_> {
             }
         };
         let mut best = FxHashMap::default();
-        let mut ranked: Vec<_> = self.findings.iter().filter(stands).copied().collect();
+        let mut ranked: Vec<_> = self.findings.iter().filter(is_accepted).copied().collect();
         ranked.sort_by_key(|found| (found.evidence, found.origin));
         for found in ranked {
             let first = best.entry(found.name).or_insert(found);

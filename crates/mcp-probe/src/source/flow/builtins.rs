@@ -100,7 +100,7 @@ impl Flow<'_> {
         }
     }
 
-    fn apply_all(&mut self, functions: &[Value], args: Args) -> Values {
+    pub(super) fn apply_all(&mut self, functions: &[Value], args: Args) -> Values {
         self.each(functions, |flow, &function| flow.apply(function, args))
     }
 
@@ -113,10 +113,10 @@ impl Flow<'_> {
 
     fn flattened(&mut self, arrays: Values) -> Values {
         let elements = self.each(arrays, Self::elements);
-        self.each(
-            elements,
-            |flow, it| if flow.is_array(it) { vec![it] } else { flow.array_of(vec![it]) },
-        )
+        self.each(elements, |flow, it| match flow.is_array(it) {
+            true => vec![it],
+            false => flow.array_of(vec![it]),
+        })
     }
 
     fn copied(&mut self, collection: Value) -> Values {

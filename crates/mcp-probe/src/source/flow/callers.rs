@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frames::{Args, FrameId};
 use super::{Env, Flow, Value};
-use crate::source::code::{Class, Code, Expr, ExprId, List, Scope, ScopeId, Symbol};
+use crate::source::code::{Class, Code, Expr, ExprId, Function, List, Scope, ScopeId, Symbol};
 use crate::source::words;
 
 /// Methods that call their first argument with each element.
@@ -48,7 +48,7 @@ enum Use {
     },
 }
 
-/// Following a function through arguments and results is dear, so it is done only for functions
+/// Following a function through arguments and results is slow, so it is done only for functions
 /// that a name passes through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Reach {
@@ -56,7 +56,7 @@ enum Reach {
     ThroughCalls,
 }
 
-/// The uses that held up, each with where the function was made.
+/// The uses that were confirmed, each with where the function was made.
 type Checked = Rc<[(Use, Env)]>;
 
 pub(super) struct Callers {
@@ -108,7 +108,7 @@ impl Callers {
                     Scope::Class(Class { parent: Some(parent), .. }) => {
                         note(parent, Use::Extended { parent, by })
                     }
-                    Scope::Function { result, .. } => note(result, Use::ReturnedBy(by)),
+                    Scope::Function(function) => note(function.result, Use::ReturnedBy(by)),
                     _ => {}
                 },
                 _ => {}
@@ -152,7 +152,7 @@ impl Flow<'_> {
                 Use::Extended { by, .. } if self.depth < super::MAX_DEPTH => {
                     self.depth += 1;
                     for child in self.frames_of(by, env) {
-                        let (layers, _) = self.layers(self.frame(child).instance.unwrap_or(child));
+                        let (layers, _) = self.layers(self.instance_of(child));
                         frames.extend(layers.into_iter().find(|&it| self.frame(it).scope == scope));
                     }
                     self.depth -= 1;
@@ -199,14 +199,11 @@ impl Flow<'_> {
                         Use::Renamed(next) => handles.push(next),
                         Use::Passed { .. } | Use::ReturnedBy(_) => {
                             if handovers.next().is_some() {
-                                handles.extend(
-                                    self.briefly(STEPS_PER_HANDOVER, |flow| flow.handed_to(how)),
-                                );
+                                let follow = |flow: &mut Self| flow.handed_to(how);
+                                handles.extend(self.with_fuel(STEPS_PER_HANDOVER, follow));
                             }
                         }
-                        _ => found.extend(
-                            self.check(scope, how, renames).into_iter().map(|outer| (how, outer)),
-                        ),
+                        _ => found.extend(self.check(scope, how, renames)),
                     }
                 }
             }
@@ -230,8 +227,8 @@ impl Flow<'_> {
         }
     }
 
-    /// Where the function was made, for each copy of it that a use refers to.
-    fn check(&mut self, scope: ScopeId, how: Use, renames: usize) -> Vec<Env> {
+    /// The use, once for each closure of the function that it refers to, with where that was made.
+    fn check(&mut self, scope: ScopeId, how: Use, renames: usize) -> Vec<(Use, Env)> {
         let (Use::Called(used, _)
         | Use::Iterated { function: used, .. }
         | Use::Extended { parent: used, .. }) = how
@@ -240,16 +237,16 @@ impl Flow<'_> {
         };
         let values = self.eval(used, None);
         let copies = values.iter().filter_map(|&value| self.as_callable(value));
-        let mut outers: Vec<_> = copies.filter(|it| it.0 == scope).map(|it| it.1).collect();
+        let mut found: Vec<_> = copies.filter(|it| it.0 == scope).map(|it| (how, it.1)).collect();
         // A method of an object that could not be traced: its name and argument count must do.
-        if let (Use::Called(_, args), Scope::Function { params, .. }) =
-            (how, self.code().scope(scope))
+        if let Use::Called(_, args) = how
+            && let Scope::Function(Function { params, .. }) = self.code().scope(scope)
             && values == [Value::Unknown]
             && (renames, args.len()) == (1, params)
             && words::registers(self.code().label(used))
         {
-            outers.push(None);
+            found.push((how, None));
         }
-        outers
+        found
     }
 }

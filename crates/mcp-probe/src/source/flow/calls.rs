@@ -9,7 +9,7 @@ impl Flow<'_> {
         let written = Args::Written(args, env);
         let Expr::Field(receiver, method) = self.code().expr(callee) else {
             let functions = self.eval(callee, env);
-            return self.each(functions, |flow, function| flow.apply(function, written));
+            return self.apply_all(&functions, written);
         };
         if let Expr::Global(global) = self.code().expr(receiver) {
             return self.call_global(global, method, args, env);
@@ -20,7 +20,7 @@ impl Flow<'_> {
             _ => flow.get(it, method),
         });
         if methods.iter().any(|&it| self.as_callable(it).is_some()) {
-            return self.each(methods, |flow, function| flow.apply(function, written));
+            return self.apply_all(&methods, written);
         }
         self.call_builtin(receivers, method, args, env)
     }
@@ -31,20 +31,17 @@ impl Flow<'_> {
     }
 
     pub(super) fn apply(&mut self, function: Value, args: Args) -> Values {
-        let Some((scope, outer)) = self.as_callable(function) else {
-            return if function == Value::Unknown {
-                self.through_foreign(args)
-            } else {
-                Vec::new()
-            };
-        };
-        let Scope::Function { result, .. } = self.code().scope(scope) else { return Vec::new() };
+        if function == Value::Unknown {
+            return self.through_foreign(args);
+        }
+        let Some((scope, outer)) = self.as_callable(function) else { return Vec::new() };
+        let Scope::Function(function) = self.code().scope(scope) else { return Vec::new() };
         let frame = self.enter(scope, args, outer);
-        self.eval(result, Some(frame))
+        self.eval(function.result, Some(frame))
     }
 
     /// A dependency's function that is given one object, like `defineTool({…})`, is taken to
-    /// return it. Of a list it may return a part, or more.
+    /// return it. Given a list, it may return some of it, or add to it.
     pub(super) fn through_foreign(&mut self, args: Args) -> Values {
         let given = match args {
             Args::Written(args, env) if args.len() == 1 => self.argument(args, 0, env),
@@ -77,10 +74,7 @@ impl Flow<'_> {
     pub(crate) fn instances(&mut self, class: ExprId) -> Values {
         let Expr::Function(scope) = self.code().expr(class) else { return Vec::new() };
         let frames = self.frames_of(scope, None);
-        frames
-            .into_iter()
-            .map(|it| Value::Instance(self.frame(it).instance.unwrap_or(it)))
-            .collect()
+        frames.into_iter().map(|it| Value::Instance(self.instance_of(it))).collect()
     }
 
     /// Whether an expression is a function of the package's own.

@@ -1,11 +1,7 @@
 //! Calls with known arguments, and asking a question once for each.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
-
 use super::{Env, Flow, Value, Values};
-use crate::source::code::{Expr, List, Scope, ScopeId};
+use crate::source::code::{Expr, List, ScopeId};
 
 /// How many callers of callers are told apart.
 const MAX_ASSUMPTIONS: usize = 10;
@@ -35,34 +31,9 @@ pub(super) enum Args {
     ValueAndKey(Value),
 }
 
-/// Numbers distinct items, so that they compare and hash cheaply.
-pub(super) struct Table<T> {
-    items: Vec<T>,
-    numbers: FxHashMap<T, u32>,
-}
-
-impl<T> Default for Table<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), numbers: FxHashMap::default() }
-    }
-}
-
-impl<T: Copy + Eq + Hash> Table<T> {
-    pub(super) fn add(&mut self, item: T) -> u32 {
-        *self.numbers.entry(item).or_insert_with(|| {
-            self.items.push(item);
-            self.items.len() as u32 - 1
-        })
-    }
-
-    pub(super) fn get(&self, number: u32) -> T {
-        self.items[number as usize]
-    }
-}
-
 impl Flow<'_> {
-    /// Asks `ask` once for each way in which the code that it looks at is called. Its answer goes
-    /// to `then`, which sees the same callers.
+    /// Runs `ask` once for each chain of callers of the code that it evaluates. Each answer goes to
+    /// `then`, which runs under the same chain.
     pub(crate) fn in_each_context<T>(
         &mut self,
         ask: &impl Fn(&mut Self) -> T,
@@ -96,7 +67,7 @@ impl Flow<'_> {
         answer
     }
 
-    /// Reads from the frame of `scope` that is in sight or assumed, or else from all of them.
+    /// Reads from the frame of `scope` that encloses `env` or is assumed, or else from all of them.
     pub(super) fn for_frames(
         &mut self,
         scope: ScopeId,
@@ -125,11 +96,16 @@ impl Flow<'_> {
     }
 
     pub(super) fn frame(&self, id: FrameId) -> Frame {
-        self.frames.get(id.0)
+        self.frames[id.0 as usize]
+    }
+
+    /// The instance that a class's frame belongs to.
+    pub(super) fn instance_of(&self, id: FrameId) -> FrameId {
+        self.frame(id).instance.unwrap_or(id)
     }
 
     pub(super) fn enter(&mut self, scope: ScopeId, args: Args, outer: Env) -> FrameId {
-        FrameId(self.frames.add(Frame { scope, args, outer, instance: None }))
+        FrameId(self.frames.insert_full(Frame { scope, args, outer, instance: None }).0 as u32)
     }
 
     pub(super) fn param(&mut self, frame: FrameId, position: u32) -> Values {
@@ -165,7 +141,7 @@ impl Flow<'_> {
         let mut layers = vec![instance];
         while let Some(&layer) = layers.last().filter(|_| layers.len() <= MAX_ANCESTORS) {
             let frame = self.frame(layer);
-            let Scope::Class(class) = self.code().scope(frame.scope) else { break };
+            let Some(class) = self.code().class(frame.scope) else { break };
             let Some(parent) = class.parent else { return (layers, false) };
             let parents = self.with_splitting(false, |flow| flow.eval(parent, frame.outer));
             let Some((scope, outer)) = parents.iter().find_map(|&it| self.as_class(it)) else {
@@ -173,13 +149,13 @@ impl Flow<'_> {
             };
             let args = class.parent_args.map_or(frame.args, |it| Args::Written(it, Some(layer)));
             let parent = Frame { scope, args, outer, instance: Some(instance) };
-            layers.push(FrameId(self.frames.add(parent)));
+            layers.push(FrameId(self.frames.insert_full(parent).0 as u32));
         }
         (layers, true)
     }
 
     pub(super) fn as_class(&self, value: Value) -> Option<(ScopeId, Env)> {
-        self.as_callable(value).filter(|it| matches!(self.code().scope(it.0), Scope::Class(_)))
+        self.as_callable(value).filter(|it| self.code().class(it.0).is_some())
     }
 
     pub(super) fn as_callable(&self, value: Value) -> Option<(ScopeId, Env)> {

@@ -2,7 +2,7 @@
 
 use super::frames::{Args, FrameId};
 use super::{Env, Flow, Value, Values};
-use crate::source::code::{Expr, ExprId, List, Scope, Symbol};
+use crate::source::code::{Expr, ExprId, List, Symbol};
 
 /// Keys that modules get from their format, not from their authors.
 const MODULE_KEYS: [&str; 2] = ["default", "__esModule"];
@@ -19,16 +19,14 @@ impl Flow<'_> {
             (Value::Node(id, env), Expr::Object(properties)) => {
                 self.within(id, |flow| flow.property(properties, key, env))
             }
-            (Value::Node(id, env), Expr::Function(scope)) => match self.code().scope(scope) {
-                Scope::Class(class) => self.within(id, |flow| flow.member(class.statics, key, env)),
-                _ => Vec::new(),
+            (Value::Node(id, env), Expr::Function(scope)) => match self.code().class(scope) {
+                Some(class) => self.within(id, |flow| flow.member(class.statics, key, env)),
+                None => Vec::new(),
             },
             (Value::Instance(instance), _) if &self.code().symbols[key] == "constructor" => {
                 let frame = self.frame(instance);
-                match self.code().scope(frame.scope) {
-                    Scope::Class(class) => self.eval(class.statics, frame.outer),
-                    _ => Vec::new(),
-                }
+                let class = self.code().class(frame.scope);
+                class.map(|class| self.eval(class.statics, frame.outer)).unwrap_or_default()
             }
             (Value::Instance(instance), _) => self.inherited(instance, key),
             (Value::Mapping(pair), _) => {
@@ -71,7 +69,7 @@ impl Flow<'_> {
         values
     }
 
-    fn member(&mut self, object: ExprId, key: Symbol, env: Env) -> Values {
+    pub(super) fn member(&mut self, object: ExprId, key: Symbol, env: Env) -> Values {
         let objects = self.eval(object, env);
         self.each(objects, |flow, object| flow.get(object, key))
     }
@@ -88,20 +86,14 @@ impl Flow<'_> {
     }
 
     fn members_of(&self, layer: FrameId) -> ExprId {
-        match self.code().scope(self.frame(layer).scope) {
-            Scope::Class(class) => class.members,
-            _ => ExprId::NOTHING,
-        }
+        self.code().class(self.frame(layer).scope).map_or(ExprId::NOTHING, |class| class.members)
     }
 
     /// `object[key]`. With an unknown key, that is any of its parts.
     pub(super) fn index(&mut self, object: Value, keys: &[Value]) -> Values {
         if keys.contains(&Value::Unknown) {
-            return if self.is_array(object) {
-                self.elements(object)
-            } else {
-                self.column(object, 1)
-            };
+            let is_array = self.is_array(object);
+            return if is_array { self.elements(object) } else { self.column(object, 1) };
         }
         self.each(keys, |flow, &key| match key {
             Value::Text(key, _) => flow.get(object, key),
@@ -126,10 +118,8 @@ impl Flow<'_> {
     }
 
     pub(crate) fn is_array(&self, value: Value) -> bool {
-        matches!(
-            (value, self.node(value)),
-            (Value::Holding(_) | Value::Rest(..), _) | (_, Expr::Array(_))
-        )
+        matches!(value, Value::Holding(_) | Value::Rest(..))
+            || matches!(self.node(value), Expr::Array(_))
     }
 
     /// What a loop over a value visits. A collection holds what all callers added, so they are not

@@ -11,12 +11,13 @@ mod frames;
 mod members;
 mod text;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::code::{Code, Expr, ExprId, List, ScopeId, Symbol};
 use super::package::Package;
 use callers::Callers;
-use frames::{Frame, FrameId, Table};
+use frames::{Frame, FrameId};
 
 /// How many expressions deep a question is followed.
 const MAX_DEPTH: u32 = 250;
@@ -51,7 +52,7 @@ pub(super) type Values = Vec<Value>;
 /// The innermost call whose arguments are known.
 pub(super) type Env = Option<FrameId>;
 
-/// A variable, seen from a call, while splitting or not, under the assumptions with this number.
+/// The key of a cached answer: the variable, the call, `splitting`, and the latest assumption.
 type Question = (ExprId, Env, bool, u32);
 
 pub(super) struct Flow<'p> {
@@ -65,8 +66,9 @@ pub(super) struct Flow<'p> {
     unfinished: FxHashMap<Question, u32>,
     /// The least depth of those that the current variable has led back to, or 0 if it met a limit.
     cycle_depth: u32,
-    frames: Table<Frame>,
-    boxes: Table<Value>,
+    /// Interned, so that they compare and hash as numbers.
+    frames: IndexSet<Frame, FxBuildHasher>,
+    boxes: IndexSet<Value, FxBuildHasher>,
     callers: Option<Callers>,
     /// Whether a parameter with no known call stops the question, to be asked for each caller.
     splitting: bool,
@@ -89,8 +91,8 @@ impl<'p> Flow<'p> {
             answers: FxHashMap::default(),
             unfinished: FxHashMap::default(),
             cycle_depth: u32::MAX,
-            frames: Table::default(),
-            boxes: Table::default(),
+            frames: IndexSet::default(),
+            boxes: IndexSet::default(),
             callers: None,
             splitting: false,
             split_on: None,
@@ -124,7 +126,7 @@ impl<'p> Flow<'p> {
             | Expr::Function(_) => vec![Value::Node(id, env)],
             Expr::Mapping(pair) => vec![Value::Mapping(self.boxed(Value::Node(pair, env)))],
             Expr::Var(variable) => self.variable(id, env.filter(|_| variable.is_local)),
-            Expr::Concat(parts) => self.within(id, |flow| flow.concat(parts, env)),
+            Expr::Concat(parts) => self.within(id, |flow| flow.join(parts, "", env)),
             Expr::Param(scope, position) => self.within(id, |flow| {
                 flow.for_frames(scope, env, |flow, frame| flow.param(frame, position))
             }),
@@ -132,16 +134,13 @@ impl<'p> Flow<'p> {
                 self.for_frames(scope, env, |_, frame| vec![Value::Rest(frame, from)])
             }
             Expr::This(scope) => self.for_frames(scope, env, |flow, frame| {
-                vec![Value::Instance(flow.frame(frame).instance.unwrap_or(frame))]
+                vec![Value::Instance(flow.instance_of(frame))]
             }),
             Expr::Import(specifier) => {
                 let exports = self.package.import(id, specifier);
                 self.eval(exports, None)
             }
-            Expr::Field(object, key) => self.within(id, |flow| {
-                let objects = flow.eval(object, env);
-                flow.each(objects, |flow, object| flow.get(object, key))
-            }),
+            Expr::Field(object, key) => self.within(id, |flow| flow.member(object, key, env)),
             Expr::Index(object, key) => self.within(id, |flow| {
                 let (objects, keys) = (flow.eval(object, env), flow.eval(key, env));
                 flow.each(objects, |flow, object| flow.index(object, &keys))
@@ -233,8 +232,8 @@ impl<'p> Flow<'p> {
         values
     }
 
-    /// Asks a side question, which is not worth more than so many steps.
-    pub(super) fn briefly<T>(&mut self, steps: usize, ask: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `ask` with at most `steps` of the fuel.
+    pub(super) fn with_fuel<T>(&mut self, steps: usize, ask: impl FnOnce(&mut Self) -> T) -> T {
         let kept = self.fuel.saturating_sub(steps);
         self.fuel -= kept;
         let answer = ask(self);
@@ -267,11 +266,11 @@ impl<'p> Flow<'p> {
     }
 
     fn boxed(&mut self, value: Value) -> Boxed {
-        Boxed(self.boxes.add(value))
+        Boxed(self.boxes.insert_full(value).0 as u32)
     }
 
     fn unboxed(&self, boxed: Boxed) -> Value {
-        self.boxes.get(boxed.0)
+        self.boxes[boxed.0 as usize]
     }
 
     fn array_of(&mut self, elements: Values) -> Values {

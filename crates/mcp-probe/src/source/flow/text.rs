@@ -12,7 +12,7 @@ const MAX_REGEX_BYTES: usize = 1 << 20;
 const STEPS_PER_REGEX: usize = 200;
 const STEPS_PER_TEST: usize = 2_000;
 
-/// A string in the making. Its origin is the part that best tells it from others made there.
+/// A partly built string. Its origin is the literal most likely to differ between tools.
 #[derive(Clone, Default)]
 struct Draft {
     text: String,
@@ -27,19 +27,14 @@ enum Rank {
 }
 
 impl Flow<'_> {
-    pub(super) fn concat(&mut self, parts: List, env: Env) -> Values {
-        self.join(parts, "", env)
-    }
-
-    /// Both branches of `?:` count, unless they build a string. `prefix ? prefix + name : name`
-    /// goes by the prefix that the source gives. With any other test it is the plain name, of which
-    /// the longer one is a variant for some set-up.
+    /// Both branches of `?:` count, unless one builds a string. In `p ? p + name : name`,
+    /// a `p` that is fixed in the source picks the branch. Otherwise only the plain name is kept.
     pub(super) fn choice(&mut self, test: ExprId, branches: [ExprId; 2], env: Env) -> Values {
         let is_template = |flow: &Self, id| matches!(flow.code().expr(id), Expr::Concat(_));
         if !branches.iter().any(|&branch| is_template(self, branch)) {
             return self.each(branches, |flow, branch| flow.eval(branch, env));
         }
-        let tested = self.briefly(STEPS_PER_TEST, |flow| flow.eval(test, env));
+        let tested = self.with_fuel(STEPS_PER_TEST, |flow| flow.eval(test, env));
         let mut texts = tested.iter().filter_map(|&value| self.text(value)).map(str::is_empty);
         if let Some(is_empty) = texts.next().filter(|&first| texts.all(|other| other == first)) {
             let mut values = self.eval(branches[usize::from(is_empty)], env);
@@ -55,15 +50,14 @@ impl Flow<'_> {
                 let text = self.text(value).filter(|_| !plain.contains(&value));
                 text.is_some_and(|text| stems.any(|stem| !stem.is_empty() && text.contains(stem)))
             };
-            values
-                .iter_mut()
-                .filter(|value| is_variant(**value))
-                .for_each(|it| *it = Value::Unknown);
+            for value in values.iter_mut().filter(|value| is_variant(**value)) {
+                *value = Value::Unknown;
+            }
         }
         values
     }
 
-    fn join(&mut self, parts: List, separator: &str, env: Env) -> Values {
+    pub(super) fn join(&mut self, parts: List, separator: &str, env: Env) -> Values {
         let (mut drafts, mut is_open) = (vec![Draft::default()], false);
         for (position, part) in self.items(parts).into_iter().enumerate() {
             let values = self.eval(part, env);
@@ -143,10 +137,10 @@ impl Flow<'_> {
     ) -> Values {
         let changed = match (receiver, self.node(receiver)) {
             (Value::Node(_, inner), Expr::Array(parts)) if method == "join" => {
-                match self.only_text(args, 0, env) {
-                    Some(separator) => return self.join(parts, &separator, inner),
-                    None => None,
-                }
+                let Some(separator) = self.only_text(args, 0, env) else {
+                    return vec![Value::Unknown];
+                };
+                return self.join(parts, &separator, inner);
             }
             (Value::Text(text, origin), _) => {
                 let text = self.code().symbols[text].to_owned();

@@ -2,7 +2,7 @@
 //! helpers that compilers and bundlers emit.
 
 use super::Lowering;
-use crate::source::code::{Expr, ExprId, Scope};
+use crate::source::code::{Expr, ExprId, Function};
 
 impl Lowering<'_, '_> {
     /// Notes that `place` may hold `value`. `a.b = c` becomes `a = {b: c}`, up to a variable.
@@ -30,7 +30,7 @@ impl Lowering<'_, '_> {
             _ if value == ExprId::NOTHING => {}
             Expr::Var(_) => self.code.assign(place, value),
             Expr::This(scope) => {
-                if let Scope::Class(class) = self.code.scope(scope) {
+                if let Some(class) = self.code.class(scope) {
                     self.code.assign(class.members, value);
                 }
             }
@@ -62,7 +62,7 @@ impl Lowering<'_, '_> {
         })
     }
 
-    /// A collection's method may be the package's own too, so those calls are also kept.
+    /// `push`, `add` and `set` may also be the package's own methods, so those calls are kept too.
     fn method(
         &mut self,
         receiver: ExprId,
@@ -96,10 +96,7 @@ impl Lowering<'_, '_> {
     /// A function that is called where it is written. A compiled enum is one that fills in its
     /// argument, so the argument gets what is written to the parameter.
     fn immediate(&mut self, function: ExprId, args: &[ExprId], offset: u32) -> Option<ExprId> {
-        let Expr::Function(scope) = self.code.expr(function) else { return None };
-        let Scope::Function { result, first_param, .. } = self.code.scope(scope) else {
-            return None;
-        };
+        let Function { result, first_param, .. } = self.code.function(function)?;
         if let &[argument] = args {
             let is_object = |&value: &ExprId| matches!(self.code.expr(value), Expr::Object(_));
             let additions: Vec<_> = self.code.assigned(first_param).filter(is_object).collect();
@@ -174,11 +171,8 @@ impl Lowering<'_, '_> {
         let Expr::Object(properties) = self.code.expr(object) else { return None };
         let getter = |&property: &ExprId| {
             let Expr::Property(key, value) = self.code.expr(property) else { return None };
-            let Expr::Function(scope) = self.code.expr(value) else { return None };
-            let Scope::Function { params: 0, result, .. } = self.code.scope(scope) else {
-                return None;
-            };
-            Some(Expr::Property(key, result))
+            let getter = self.code.function(value).filter(|function| function.params == 0)?;
+            Some(Expr::Property(key, getter.result))
         };
         let properties: Vec<_> =
             self.code.list(properties).iter().map(getter).collect::<Option<_>>()?;

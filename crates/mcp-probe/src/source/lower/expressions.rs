@@ -90,8 +90,7 @@ impl<'a> Lowering<'a, '_> {
             // A counter takes more values than the one it starts with.
             Expression::UpdateExpression(it) => {
                 if let SimpleAssignmentTarget::AssignmentTargetIdentifier(id) = &it.argument {
-                    let counter = self.reference(&id.name);
-                    self.code.assign(counter, ExprId::UNKNOWN);
+                    self.assign_name(&id.name, ExprId::UNKNOWN);
                 }
                 ExprId::UNKNOWN
             }
@@ -150,7 +149,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    /// A loop, since generated code has chains of thousands.
+    /// Uses a loop rather than recursion, since generated code has chains of thousands of `+`.
     fn sum(&mut self, mut rest: &Expression<'a>) -> ExprId {
         let mut parts = Vec::new();
         while let Expression::BinaryExpression(sum) = rest

@@ -5,7 +5,7 @@ use oxc_ast::ast::{
 };
 
 use super::Lowering;
-use crate::source::code::{Class, Expr, ExprId, List, Scope, ScopeId};
+use crate::source::code::{self, Class, Expr, ExprId, List, Scope, ScopeId};
 
 /// Members by which the official SDK's server class is known after minifying.
 const SDK_MEMBERS: [&str; 2] = ["_registeredTools", "_registeredPrompts"];
@@ -43,7 +43,8 @@ impl<'a> Lowering<'a, '_> {
         let result = self.variable("");
         self.context.result = result;
         let count = params.items.len() as u32;
-        let function = |first_param| Scope::Function { params: count, first_param, result };
+        let function =
+            |first_param| Scope::Function(code::Function { params: count, first_param, result });
         let scope = self.code.add_scope(function(ExprId::UNKNOWN));
         let id = self.code.add(Expr::Function(scope));
         self.params(params, scope, id);
@@ -59,9 +60,9 @@ impl<'a> Lowering<'a, '_> {
             let given = self.code.add(Expr::Param(scope, position));
             let value = self.or_default(given, param.initializer.as_deref());
             self.bind(&param.pattern, value);
-            if let Some(id) =
-                param.pattern.get_binding_identifier().filter(|_| param.has_modifier())
-            {
+            // TypeScript's `constructor(private x)` also declares a field.
+            let field = param.pattern.get_binding_identifier().filter(|_| param.has_modifier());
+            if let Some(id) = field {
                 let key = self.text(&id.name, id.span.start);
                 self.write_property(self.context.this, key, value, id.span.start);
             }
@@ -74,11 +75,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// What a function returns, whatever it is given.
     pub(super) fn result_of(&self, function: ExprId) -> Option<ExprId> {
-        let Expr::Function(scope) = self.code.expr(function) else { return None };
-        match self.code.scope(scope) {
-            Scope::Function { result, .. } => Some(result),
-            _ => None,
-        }
+        Some(self.code.function(function)?.result)
     }
 
     pub(super) fn class(&mut self, class: &ast::Class<'a>) -> ExprId {
@@ -97,13 +94,12 @@ impl<'a> Lowering<'a, '_> {
         self.nested(|this| {
             if let Some(name) = class.id.as_ref().filter(|_| class.is_expression()) {
                 this.declare(name.name.as_str(), id);
-                let variable = this.reference(&name.name);
-                this.code.assign(variable, id);
+                this.assign_name(&name.name, id);
             }
             this.context.class = Some(scope);
             this.class_body(&class.body.body, scope, shape);
         });
-        // A bundled copy then reads the same as an imported one.
+        // Treat a bundled copy of the SDK's server class as unknown, like an imported one.
         if SDK_MEMBERS.iter().all(|member| self.code.class_has(shape, member)) {
             self.code.sites.truncate(sites_before);
             return ExprId::UNKNOWN;

@@ -111,11 +111,11 @@ impl<'a, 'c> Lowering<'a, 'c> {
     fn declare(&mut self, name: &'a str, block: ExprId) {
         if self.bindings.get(name).is_none_or(|&variable| variable < block) {
             let variable = self.variable(name);
-            self.name(name, variable);
+            self.alias(name, variable);
         }
     }
 
-    fn name(&mut self, name: &'a str, variable: ExprId) {
+    fn alias(&mut self, name: &'a str, variable: ExprId) {
         self.shadowed.push((name, self.bindings.insert(name, variable)));
     }
 
@@ -133,6 +133,11 @@ impl<'a, 'c> Lowering<'a, 'c> {
                 self.code.add(Expr::Global(name))
             }
         }
+    }
+
+    fn assign_name(&mut self, name: &str, value: ExprId) {
+        let variable = self.reference(name);
+        self.code.assign(variable, value);
     }
 
     fn text(&mut self, text: &str, offset: u32) -> ExprId {

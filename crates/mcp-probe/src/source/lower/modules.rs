@@ -7,7 +7,7 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 
 use super::Lowering;
-use crate::source::code::{Expr, ExprId, Scope};
+use crate::source::code::{Expr, ExprId, Function, Scope};
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn declare_module_names(&mut self, item: &ModuleDeclaration<'a>, block: ExprId) {
@@ -38,8 +38,7 @@ impl<'a> Lowering<'a, '_> {
                         Specifier::ImportDefaultSpecifier(_) => self.field(module, "default"),
                         Specifier::ImportNamespaceSpecifier(_) => module,
                     };
-                    let variable = self.reference(&specifier.local().name);
-                    self.code.assign(variable, value);
+                    self.assign_name(&specifier.local().name, value);
                 }
             }
             ModuleDeclaration::ExportDeclaration(export) => {
@@ -83,8 +82,7 @@ impl<'a> Lowering<'a, '_> {
                     other => self.optional(other.as_expression()),
                 };
                 if let Some(name) = own_name(&export.declaration) {
-                    let variable = self.reference(name);
-                    self.code.assign(variable, value);
+                    self.assign_name(name, value);
                 }
                 self.export("default", value, offset);
             }
@@ -121,24 +119,15 @@ impl<'a> Lowering<'a, '_> {
                 (&arrow.params, arrow.get_function_body()?)
             }
             [Argument::ObjectExpression(object)] if object.properties.len() == 1 => {
-                let Expression::FunctionExpression(file) =
-                    &object.properties[0].as_property()?.value
-                else {
-                    return None;
-                };
+                let value = &object.properties[0].as_property()?.value;
+                let Expression::FunctionExpression(file) = value else { return None };
                 (&file.params, file.body.as_deref()?)
             }
             _ => return None,
         };
-        let function = |variable, wanted| match self.code.expr(self.code.assigned(variable).next()?)
-        {
-            Expr::Function(scope) => match self.code.scope(scope) {
-                Scope::Function { params, result, .. } if params == wanted => Some(result),
-                _ => None,
-            },
-            _ => None,
-        };
-        function(function(wrapper, 2)?, 0).filter(|_| params.has_parameter())?;
+        let function_in = |variable| self.code.function(self.code.assigned(variable).next()?);
+        let outer = function_in(wrapper).filter(|outer| outer.params == 2)?;
+        function_in(outer.result).filter(|inner| inner.params == 0 && params.has_parameter())?;
         let (exports, module) = (self.variable("exports"), self.variable("module"));
         let key = self.text("exports", 0);
         self.write_property(module, key, exports, 0);
@@ -146,20 +135,15 @@ impl<'a> Lowering<'a, '_> {
         self.code.assign(exports, empty);
         self.nested(|this| {
             for (param, variable) in params.items.iter().zip([exports, module]) {
-                param
-                    .pattern
-                    .get_identifier_name()
-                    .into_iter()
-                    .for_each(|it| this.name(it.as_str(), variable));
+                if let Some(name) = param.pattern.get_identifier_name() {
+                    this.alias(name.as_str(), variable);
+                }
             }
             this.body(&body.statements, exports);
         });
         let result = self.field(module, "exports");
-        let scope = self.code.add_scope(Scope::Function {
-            params: 0,
-            first_param: ExprId::UNKNOWN,
-            result,
-        });
+        let function = Function { params: 0, first_param: ExprId::UNKNOWN, result };
+        let scope = self.code.add_scope(Scope::Function(function));
         Some(self.code.add(Expr::Function(scope)))
     }
 

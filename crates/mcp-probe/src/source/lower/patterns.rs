@@ -17,10 +17,7 @@ impl<'a> Lowering<'a, '_> {
     /// Gives each declared name in a pattern its part of `value`.
     pub(super) fn bind(&mut self, pattern: &BindingPattern<'a>, value: ExprId) {
         match pattern {
-            BindingPattern::BindingIdentifier(id) => {
-                let variable = self.reference(&id.name);
-                self.code.assign(variable, value);
-            }
+            BindingPattern::BindingIdentifier(id) => self.assign_name(&id.name, value),
             BindingPattern::ObjectPattern(object) => {
                 for property in &object.properties {
                     let key = self.key(&property.key);

@@ -189,8 +189,7 @@ impl<'a> Lowering<'a, '_> {
             _ => return,
         };
         if let Some(id) = declaration.id() {
-            let variable = self.reference(&id.name);
-            self.code.assign(variable, value);
+            self.assign_name(&id.name, value);
         }
     }
 

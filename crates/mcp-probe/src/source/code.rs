@@ -3,11 +3,30 @@
 //! Statements and their order are gone. A variable is the set of everything ever assigned to it,
 //! and a change to a value is one more assignment: after `tools.push(x)`, `tools` may also be `[x]`.
 
-mod symbols;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
-use std::ops::Range;
+/// An interned string.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Symbol(u32);
 
-pub(super) use symbols::{Symbol, Symbols};
+#[derive(Default)]
+pub(super) struct Symbols(IndexSet<Box<str>, FxBuildHasher>);
+
+impl Symbols {
+    pub(super) fn intern(&mut self, text: &str) -> Symbol {
+        let index = self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.into()).0);
+        Symbol(index as u32)
+    }
+}
+
+impl std::ops::Index<Symbol> for Symbols {
+    type Output = str;
+
+    fn index(&self, symbol: Symbol) -> &str {
+        &self.0[symbol.0 as usize]
+    }
+}
 
 /// An expression of any file that has been loaded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,7 +94,7 @@ pub(super) enum Expr {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Variable {
     pub name: Symbol,
-    /// Whether it lies where parameters are in sight, so that its value can differ between calls.
+    /// Whether any parameter is in scope, so that its value can differ between calls.
     pub is_local: bool,
     last_assignment: u32,
 }
@@ -83,12 +102,21 @@ pub(super) struct Variable {
 /// Code that is given values from outside.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Scope {
-    /// `first_param` and `result` are variables.
-    Function { params: u32, first_param: ExprId, result: ExprId },
+    Function(Function),
     /// The body of a loop, whose one parameter is each element of `over` in turn.
-    Loop { over: ExprId },
+    Loop {
+        over: ExprId,
+    },
     /// Its parameters are its constructor's.
     Class(Class),
+}
+
+/// `first_param` and `result` are variables.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Function {
+    pub params: u32,
+    pub first_param: ExprId,
+    pub result: ExprId,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -126,10 +154,6 @@ impl List {
     pub(super) fn skip(self, count: u32) -> Self {
         let count = count.min(self.len);
         Self { start: self.start + count, len: self.len - count }
-    }
-
-    fn range(self) -> Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
     }
 }
 
@@ -189,7 +213,7 @@ impl Code {
     }
 
     pub(super) fn list(&self, list: List) -> &[ExprId] {
-        &self.lists[list.range()]
+        &self.lists[list.start as usize..][..list.len as usize]
     }
 
     pub(super) fn scope(&self, id: ScopeId) -> Scope {
@@ -198,6 +222,16 @@ impl Code {
 
     pub(super) fn scope_mut(&mut self, id: ScopeId) -> &mut Scope {
         &mut self.scopes[id.0 as usize]
+    }
+
+    /// The function that an expression is, unless it is a class or anything else.
+    pub(super) fn function(&self, id: ExprId) -> Option<Function> {
+        let Expr::Function(scope) = self.expr(id) else { return None };
+        if let Scope::Function(function) = self.scope(scope) { Some(function) } else { None }
+    }
+
+    pub(super) fn class(&self, scope: ScopeId) -> Option<Class> {
+        if let Scope::Class(class) = self.scope(scope) { Some(class) } else { None }
     }
 
     /// What is assigned to a variable, latest first.
@@ -220,8 +254,8 @@ impl Code {
         }
     }
 
-    /// What the source calls an expression: the last name of `a.b.c`. An alias, as imports and
-    /// minifiers make, is called after what it stands for.
+    /// An expression's name in the source: `c` for `a.b.c`. An alias made by an import or a
+    /// minifier gets the name of what it refers to.
     pub(super) fn label(&self, id: ExprId) -> &str {
         match self.expr(id) {
             Expr::Field(_, name) | Expr::Global(name) => &self.symbols[name],
