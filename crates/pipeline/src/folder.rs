@@ -107,10 +107,10 @@ impl Folder {
 fn holds_only(store: &Store, roster: &[Target]) -> Result<bool> {
     let roster: HashSet<_> = roster.iter().map(Target::id).collect();
     let history = store.history()?;
-    let mut findings = history.findings().iter();
+    let mut records = history.records().iter();
     let last_roster = store.nights()?.last().map(|night| store.roster(night.day)).transpose()?;
     Ok(store.crawls()?.is_empty()
-        && findings.all(|found| roster.contains(&found.server) && found.reason != Reason::Disabled)
+        && records.all(|found| roster.contains(&found.server) && found.reason != Reason::Disabled)
         && last_roster.is_none_or(|places| places.len() == roster.len()))
 }
 

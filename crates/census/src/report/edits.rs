@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use crate::catalogue::Catalogue;
-use crate::store::{Finding, Store, StoreError, ToolHistory};
+use crate::store::{ProbeRecord, Store, StoreError, ToolHistory};
 use crate::{Correction, DayRange, Origin, Outcome, Reason, ServerId};
 
 pub(super) struct Edits {
@@ -38,15 +38,15 @@ impl Edits {
         self.hidden.contains(server)
     }
 
-    /// What is published in place of a void finding: our own error, with nothing learned.
-    pub(super) fn voided(&self, finding: &Finding, night: Date) -> Option<Finding> {
-        let was_tried = finding.reason.outcome() != Outcome::Skipped;
-        (was_tried && self.is_void(&finding.server, night)).then(|| Finding {
+    /// What is published in place of a void record: our own error, with nothing learned.
+    pub(super) fn voided(&self, record: &ProbeRecord, night: Date) -> Option<ProbeRecord> {
+        let was_tried = record.reason.outcome() != Outcome::Skipped;
+        (was_tried && self.is_void(&record.server, night)).then(|| ProbeRecord {
             reason: Reason::Internal,
             tool_count: None,
             description_sha256: None,
             tools: None,
-            ..finding.clone()
+            ..record.clone()
         })
     }
 
@@ -62,7 +62,7 @@ impl Edits {
             return Ok(());
         }
         let counts = |night: Date| !self.is_void(server, night);
-        let mut found = store.findings_of(server)?;
+        let mut found = store.records_of(server)?;
         found.retain(|(night, _)| counts(night.day));
         history.sightings.retain_mut(|seen| {
             let ends =

@@ -11,22 +11,22 @@ use super::text_rules::ListsByDay;
 use super::{Edition, edits::Edits, error::Result, series::Measured};
 use crate::files::{Count, DataFile, FailureClass, Month, Tally};
 use crate::files::{RosterRow, ServerHistoryRow};
-use crate::store::{self, Finding, Store, ToolListId};
+use crate::store::{self, ProbeRecord, Store, ToolListId};
 use crate::{Family, Outcome};
 
-/// A finding as it is published. Only a void one is a copy, boxed to keep a month's rows small.
+/// A record as it is published. Only a void one is a copy, boxed to keep a month's rows small.
 enum Corrected<'a> {
-    Same(&'a Finding),
-    Void(Box<Finding>),
+    Same(&'a ProbeRecord),
+    Void(Box<ProbeRecord>),
 }
 
 impl Deref for Corrected<'_> {
-    type Target = Finding;
+    type Target = ProbeRecord;
 
-    fn deref(&self) -> &Finding {
+    fn deref(&self) -> &ProbeRecord {
         match self {
-            Self::Same(finding) => finding,
-            Self::Void(finding) => finding,
+            Self::Same(record) => record,
+            Self::Void(record) => record,
         }
     }
 }
@@ -73,8 +73,8 @@ impl Counted {
     fn new(night: Date, results: &Results) -> Self {
         let (mut tallies, mut lists) = (BTreeMap::<_, Tally>::new(), Vec::new());
         let mut on_roster = HashSet::new();
-        for (family, finding) in results {
-            let Finding { server, reason, tools, .. } = &**finding;
+        for (family, record) in results {
+            let ProbeRecord { server, reason, tools, .. } = &**record;
             tallies.entry(*family).or_default().add(reason.outcome(), reason.counts_against());
             // A server on the roster may be swept too. It is probed once, and its tools count once.
             let is_new = match family {
@@ -103,8 +103,8 @@ impl Nights<'_> {
             counted.push(Counted::new(night, &results));
             let Some(data) = data else { continue };
             self.write_roster(night, &results, data)?;
-            for (family, finding) in results {
-                by_family.entry(family.as_str()).or_default().push((family, night, finding));
+            for (family, record) in results {
+                by_family.entry(family.as_str()).or_default().push((family, night, record));
             }
         }
         if let Some(data) = data.filter(|_| !by_family.is_empty()) {
@@ -116,17 +116,17 @@ impl Nights<'_> {
 
     fn results(&self, night: Date) -> Result<Vec<(Family, Corrected<'_>)>> {
         let results = self.history.night(night)?.into_iter();
-        let shown = results.filter(|(_, finding)| !self.edits.hides(&finding.server));
-        let corrected = shown.map(|(family, finding)| match self.edits.voided(finding, night) {
+        let shown = results.filter(|(_, record)| !self.edits.hides(&record.server));
+        let corrected = shown.map(|(family, record)| match self.edits.voided(record, night) {
             Some(void) => (family, Corrected::Void(Box::new(void))),
-            None => (family, Corrected::Same(finding)),
+            None => (family, Corrected::Same(record)),
         });
         Ok(corrected.collect())
     }
 
     fn write_roster(&self, night: Date, results: &Results, data: &DataDir) -> Result<()> {
         let nightly = results.iter().filter(|(family, _)| *family == Family::Nightly);
-        let found: HashMap<_, _> = nightly.map(|(_, finding)| (&finding.server, finding)).collect();
+        let found: HashMap<_, _> = nightly.map(|(_, record)| (&record.server, record)).collect();
         let mut places = self.store.roster(night)?;
         places.retain(|place| !self.edits.hides(&place.server));
         if places.is_empty() {
@@ -134,12 +134,12 @@ impl Nights<'_> {
         }
         let rows = places.into_iter().map(|place| {
             // A run that was stopped leaves places without a result.
-            let finding = found.get(&place.server);
+            let record = found.get(&place.server);
             RosterRow {
                 rank: place.rank,
-                version: finding.and_then(|finding| finding.version.clone()),
+                version: record.and_then(|record| record.version.clone()),
                 weekly_downloads: place.weekly_downloads,
-                outcome: finding.map_or(Outcome::Skipped, |finding| finding.reason.outcome()),
+                outcome: record.map_or(Outcome::Skipped, |record| record.reason.outcome()),
                 server: place.server,
             }
         });
@@ -147,16 +147,16 @@ impl Nights<'_> {
     }
 }
 
-fn history_row((family, night_utc, finding): (Family, Date, Corrected)) -> ServerHistoryRow {
-    let outcome = finding.reason.outcome();
+fn history_row((family, night_utc, record): (Family, Date, Corrected)) -> ServerHistoryRow {
+    let outcome = record.reason.outcome();
     ServerHistoryRow {
         family,
-        server: finding.server.clone(),
-        version: finding.version.clone(),
+        server: record.server.clone(),
+        version: record.version.clone(),
         night_utc,
         outcome,
         failure_class: FailureClass::of(outcome),
-        tool_count: finding.tool_count.filter(|count| *count > 0),
-        description_sha256: finding.description_sha256.clone(),
+        tool_count: record.tool_count.filter(|count| *count > 0),
+        description_sha256: record.description_sha256.clone(),
     }
 }

@@ -38,29 +38,29 @@ const FAMILIES: [Family; 4] =
 /// The number for a result that was asked for out of turn, and counts in no family.
 const UNSCHEDULED: u8 = u8::MAX;
 
-/// What a night found of a server, in the start that gave the outcome.
+/// One recorded probe result. It describes the launch that decided the outcome.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
+pub struct ProbeRecord {
     /// The server.
     pub server: ServerId,
     /// The version that was tried, if it is a package and one was resolved.
     pub version: Option<String>,
     /// The outcome's reason.
     pub reason: Reason,
-    /// How many tools that start listed, if it gave a list.
+    /// How many tools that launch listed, if it gave a list.
     pub tool_count: Option<u32>,
     /// The hash of that list, if it was whole.
     pub description_sha256: Option<String>,
-    /// The whole list that any start gave that night, one with placeholders included.
+    /// The complete list from any launch that night, including a retry with placeholders.
     pub tools: Option<ToolListId>,
 }
 
-/// Reads nights one at a time. Each distinct [`Finding`] is loaded once, however often it recurs.
+/// Reads nights one at a time. Each distinct [`ProbeRecord`] is loaded once, however often it recurs.
 #[derive(Debug)]
 pub struct History<'store> {
     store: &'store Store,
     /// Sorted by server.
-    findings: Vec<Finding>,
+    records: Vec<ProbeRecord>,
     positions: HashMap<i64, u32>,
 }
 
@@ -68,22 +68,22 @@ impl Store {
     /// Prepares to read the results recorded so far.
     pub fn history(&self) -> Result<History<'_>> {
         let mut positions = HashMap::new();
-        let findings = self.read(|db| {
+        let records = self.read(|db| {
             db.all(
                 "SELECT findings.id, name, version, reason, tool_count, sha256, tools
                  FROM servers CROSS JOIN findings ON server = servers.id ORDER BY name",
                 [],
                 |row| {
                     positions.insert(row.get(0)?, positions.len() as u32);
-                    finding(row)
+                    read_record(row)
                 },
             )
         })?;
-        Ok(History { store: self, findings, positions })
+        Ok(History { store: self, records, positions })
     }
 
-    /// What each night found of one server, oldest first.
-    pub fn findings_of(&self, server: &ServerId) -> Result<Vec<(Night, Finding)>> {
+    /// One server's result on each night, oldest first.
+    pub fn records_of(&self, server: &ServerId) -> Result<Vec<(Night, ProbeRecord)>> {
         self.read(|db| {
             db.all(
                 "SELECT DISTINCT day, name, version, reason, tool_count, sha256, tools, started_at
@@ -93,7 +93,7 @@ impl Store {
                 [server.as_str()],
                 |row| {
                     let (Day(day), Moment(started_at)) = (row.get(0)?, row.get(7)?);
-                    Ok((Night { day, started_at }, finding(row)?))
+                    Ok((Night { day, started_at }, read_record(row)?))
                 },
             )
         })
@@ -101,8 +101,8 @@ impl Store {
 }
 
 /// Reads the six columns that follow a row's first.
-fn finding(row: &Row<'_>) -> rusqlite::Result<Finding> {
-    Ok(Finding {
+fn read_record(row: &Row<'_>) -> rusqlite::Result<ProbeRecord> {
+    Ok(ProbeRecord {
         server: row.get::<_, Text<_>>(1)?.0,
         version: row.get(2)?,
         reason: row.get::<_, Text<_>>(3)?.0,
@@ -113,13 +113,13 @@ fn finding(row: &Row<'_>) -> rusqlite::Result<Finding> {
 }
 
 impl History<'_> {
-    /// Every distinct finding, sorted by server.
-    pub fn findings(&self) -> &[Finding] {
-        &self.findings
+    /// Every distinct record, sorted by server.
+    pub fn records(&self) -> &[ProbeRecord] {
+        &self.records
     }
 
     /// A night's results, skipped ones included, in the order of [`Family::ALL`] and then by server.
-    pub fn night(&self, night: Date) -> Result<Vec<(Family, &Finding)>> {
+    pub fn night(&self, night: Date) -> Result<Vec<(Family, &ProbeRecord)>> {
         let results: Option<Vec<(Family, u32)>> = self.store.read(|db| {
             let sql = "SELECT family, finding FROM results WHERE day = ? AND family != ?";
             db.all(sql, (Day(night), UNSCHEDULED), |row| {
@@ -129,7 +129,7 @@ impl History<'_> {
         })?;
         let mut results = results.ok_or_else(|| StoreError::damaged("a finding is missing"))?;
         results.sort_unstable();
-        Ok(results.into_iter().map(|(family, at)| (family, &self.findings[at as usize])).collect())
+        Ok(results.into_iter().map(|(family, at)| (family, &self.records[at as usize])).collect())
     }
 }
 

@@ -56,7 +56,7 @@ use crate::private_file;
 pub use checks::{Check, Checks};
 pub use configs::ConfigFile;
 pub use forget::Forgotten;
-pub use history::{Finding, History};
+pub use history::{History, ProbeRecord};
 pub use history::{Night, Probed};
 pub use latest::{Dated, Latest};
 pub use learned::{Learned, Lookup, LookupKind};
