@@ -1,6 +1,6 @@
 //! Descriptions of the published types, taken from their doc comments.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -50,22 +50,13 @@ impl Shape {
         Self { kind: format!("{container} of {}{or_null}", self.kind), nullable: false, ..self }
     }
 
-    /// Adds a struct's field as serde writes it, given the text of its serde attributes.
-    pub(crate) fn add_field(&mut self, name: &str, meaning: &str, serde: &str, shape: Self) {
-        let words: Vec<_> = serde.split([',', '=', '"', ' ']).filter(|w| !w.is_empty()).collect();
-        let renamed = words.windows(2).find(|pair| pair[0] == "rename").map(|pair| pair[1]);
-        if words.contains(&"flatten") && !shape.fields.is_empty() {
-            self.fields.extend(shape.fields);
-        } else if !words.contains(&"skip") {
-            let name = renamed.unwrap_or(name).to_owned();
-            // Links between items mean nothing outside the Rust docs.
-            let meaning = meaning.trim().replace("[`", "`").replace("`]", "`");
-            self.fields.push(Field { name, meaning, shape });
-        }
+    pub(crate) fn add_field(&mut self, name: &str, meaning: &str, shape: Self) {
+        self.fields.push(Field { name: name.into(), meaning: meaning.trim().into(), shape });
     }
 }
 
 /// Declares a published struct. Its fields' doc comments become their meanings in `schema.json`.
+/// Every field is described under its Rust name, so do not rename, flatten or skip one with serde.
 macro_rules! described {
     ($(
         $(#[$attribute:meta])*
@@ -88,7 +79,6 @@ macro_rules! described {
                 $(shape.add_field(
                     stringify!($field),
                     concat!($($meaning),+),
-                    concat!($(stringify!($($serde)*), ",",)*),
                     <$type as $crate::shape::Described>::shape(),
                 );)+
                 shape
@@ -126,9 +116,9 @@ macro_rules! described_as {
 pub(crate) use described_as;
 
 described_as! {
-    "text": String, url::Url, crate::PackageId, crate::RepositoryId, crate::ServerId;
-    "integer": u8, u16, u32, u64, usize, i32, i64;
-    "number": f32, f64;
+    "text": String, crate::PackageId, crate::RepositoryId, crate::ServerId;
+    "integer": u32, u64, i64;
+    "number": f64;
     "boolean": bool;
     "date": jiff::civil::Date;
     "timestamp": jiff::Timestamp;
@@ -144,12 +134,6 @@ impl<T: Described> Described for Option<T> {
 impl<T: Described> Described for Vec<T> {
     fn shape() -> Shape {
         T::shape().inside("list")
-    }
-}
-
-impl<T: Described> Described for BTreeSet<T> {
-    fn shape() -> Shape {
-        Vec::<T>::shape()
     }
 }
 

@@ -1,5 +1,5 @@
-//! Whether to believe a server that names a repository. Anyone can name any, and a false claim
-//! would borrow its stars.
+//! Whether to believe a server that names a repository. A listing can name any repository, and a
+//! false claim would give the server that repository's stars.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use super::groups::Group;
 use super::names::{self, Publisher};
 use crate::{PackageId, Registry, RepositoryId};
 
-/// From here on a repository is worth impersonating, and being its only claimant proves nothing.
+/// A repository with this many stars attracts false claims, so being its only claimant is no proof.
 const FAMOUS_STARS: u64 = 1_000;
 
 /// One group's statement that it comes from a repository.
@@ -30,8 +30,8 @@ pub(super) enum Belief {
 }
 
 impl Background {
-    /// The one name of a repository that was renamed.
-    pub(super) fn home<'a>(&'a self, repository: &'a RepositoryId) -> &'a RepositoryId {
+    /// A repository's current name, which differs if it was renamed.
+    pub(super) fn current_name<'a>(&'a self, repository: &'a RepositoryId) -> &'a RepositoryId {
         let known = self.repositories.get(repository);
         known.and_then(|known| known.renamed_to.as_ref()).unwrap_or(repository)
     }
@@ -54,8 +54,10 @@ pub(super) fn of<'a>(at: usize, group: &Group<'a>, background: &'a Background) -
         let Some(repository) = repository.as_ref().filter(|r| !is_placeholder(r)) else { continue };
         let subfolder = subfolder.as_deref().map(|folder| folder.trim_matches(['.', '/']));
         let subfolder = subfolder.filter(|folder| !folder.is_empty());
-        let home = background.home(repository);
-        if let Some(claim) = claims.iter_mut().find(|c| background.home(c.repository) == home) {
+        let home = background.current_name(repository);
+        if let Some(claim) =
+            claims.iter_mut().find(|c| background.current_name(c.repository) == home)
+        {
             claim.subfolder = claim.subfolder.or(subfolder);
             continue;
         }
@@ -69,7 +71,7 @@ pub(super) fn of<'a>(at: usize, group: &Group<'a>, background: &'a Background) -
     claims
 }
 
-/// What a project template leaves behind, as in `yourusername/my-server`.
+/// Whether the owner is a project template's placeholder, as in `yourusername/my-server`.
 fn is_placeholder(repository: &RepositoryId) -> bool {
     let owner = names::folded(repository.owner());
     let rest = ["your", "my"].iter().find_map(|word| owner.strip_prefix(word));
@@ -88,62 +90,57 @@ pub(super) fn weigh(
     stars: Option<u64>,
     has_readme: bool,
 ) {
-    let field = Field::new(claims, groups);
+    let claimants = Claimants::new(claims, groups);
     let is_famous = stars >= Some(FAMOUS_STARS);
-    // A famous project's name is taken on other registries, and its README lists the real package.
-    let trusts_namesakes = !(field.has_proven_package || (is_famous && has_readme));
+    // Others publish under a famous project's name, so only its README identifies its package.
+    let trusts_namesakes = !(claimants.has_proven_package || (is_famous && has_readme));
     for claim in claims.iter_mut().filter(|claim| claim.belief != Belief::Proven) {
         let group = &groups[claim.group];
-        // The registry checked whose account this is, and it is not the repository's.
+        // The registry verified this GitHub account, and it does not own the repository.
         if group.publishers().any(|publisher| matches!(publisher, Publisher::Account(_))) {
             continue;
         }
         let name = names::folded(claim.repository.name());
         let is_namesake = group.packages.iter().any(|p| names::folded(p.name()) == name);
         let may_be_alone = group.tracked || !is_famous;
-        if (is_namesake && trusts_namesakes) || (may_be_alone && field.agrees_with(group)) {
+        if (is_namesake && trusts_namesakes) || (may_be_alone && claimants.agrees_with(group)) {
             claim.belief = Belief::Plausible;
         }
     }
 }
 
 /// Everyone who claims one repository.
-struct Field {
+#[derive(Default)]
+struct Claimants {
     size: usize,
     has_proven_package: bool,
     publishers: HashMap<Publisher, usize>,
-    cores: HashSet<String>,
+    base_names: HashSet<String>,
     registries: HashMap<Registry, usize>,
 }
 
-impl Field {
+impl Claimants {
     fn new(claims: &[Claim<'_>], groups: &[Group<'_>]) -> Self {
-        let mut field = Self {
-            size: claims.len(),
-            has_proven_package: false,
-            publishers: HashMap::new(),
-            cores: HashSet::new(),
-            registries: HashMap::new(),
-        };
+        let mut claimants = Self { size: claims.len(), ..Self::default() };
         for claim in claims {
             let group = &groups[claim.group];
-            field.has_proven_package |=
+            claimants.has_proven_package |=
                 claim.belief == Belief::Proven && !group.packages.is_empty();
-            field.cores.insert(group.core());
+            claimants.base_names.insert(group.base_name());
             for publisher in group.publishers().collect::<HashSet<_>>() {
-                *field.publishers.entry(publisher).or_default() += 1;
+                *claimants.publishers.entry(publisher).or_default() += 1;
             }
             for package in &group.packages {
-                *field.registries.entry(package.registry()).or_default() += 1;
+                *claimants.registries.entry(package.registry()).or_default() += 1;
             }
         }
-        field
+        claimants
     }
 
-    /// Whether all claimants are the group's own publisher's, or the same server elsewhere.
+    /// Whether all claimants share the group's publisher, or are one server on several registries.
     fn agrees_with(&self, group: &Group<'_>) -> bool {
         let is_twin = group.publishers().next().is_none()
-            && self.cores.len() == 1
+            && self.base_names.len() == 1
             && group.packages.iter().all(|package| self.registries[&package.registry()] == 1);
         self.size == 1
             || is_twin

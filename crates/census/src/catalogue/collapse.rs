@@ -21,7 +21,7 @@ enum Backend<'a> {
 /// tools. The oldest that has not stopped answering is canonical. `listed` gives the target that
 /// answered for an entry and the hash of its whole list, and must give `None` for an empty list or
 /// one read from source.
-pub fn collapse<'a>(
+pub(crate) fn collapse<'a>(
     entries: &'a [Entry],
     today: Date,
     listed: impl Fn(usize) -> Option<(&'a Target, &'a str)>,
@@ -33,10 +33,8 @@ pub fn collapse<'a>(
             && let Some(origin) = origin(entry, target)
             && !entry.corrections.iter().any(|correction| correction.separate)
         {
-            variants
-                .entry((origin, tools))
-                .or_default()
-                .push((status(at) == Status::NotAnswering, entry));
+            let is_down = status(at) == Status::NotAnswering;
+            variants.entry((origin, tools)).or_default().push((is_down, entry));
         }
     }
     let mut collapsed = BTreeMap::new();

@@ -42,7 +42,7 @@ pub struct Entry {
     pub deprecated: bool,
     /// The repository that it comes from.
     pub repository: Option<RepositoryId>,
-    /// A repository that it names without evidence, and that lends it nothing.
+    /// A repository that it names without evidence. It gets none of that repository's figures.
     pub claimed_repository: Option<RepositoryId>,
     /// Its packages, then its remotes.
     pub targets: Vec<EntryTarget>,
@@ -52,7 +52,7 @@ pub struct Entry {
     pub other_forms: Vec<OtherForm>,
     /// The corrections that name it.
     pub corrections: Vec<Correction>,
-    /// The parts that no other entry has, best id first.
+    /// Its packages, addresses and names that no other entry has, the preferred id first.
     pub(super) keys: Vec<EntryId>,
 }
 
@@ -156,7 +156,7 @@ fn targets(group: &Group<'_>) -> Vec<EntryTarget> {
     }
     let mut seen = BTreeSet::new();
     for remote in group.listings.iter().flat_map(|listing| listing.counted_remotes()) {
-        // Else one server could fill a night by being listed many times.
+        // Otherwise one server listed many times could use up a whole night's probing.
         if seen.len() == Listing::MAX_TARGETS {
             break;
         }
@@ -187,6 +187,7 @@ fn entry(
     let descriptions = listings().map(|l| &l.description).chain(facts().map(|f| &f.description));
     let templates = listings().flat_map(|l| l.counted_remotes()).filter(|r| r.address().is_none());
     let templates: BTreeSet<_> = templates.map(|remote| without_query(&remote.url)).collect();
+    let templates = templates.into_iter().take(Listing::MAX_TARGETS);
     let mut other_forms: Vec<_> = listings().flat_map(|l| &l.other_forms).cloned().collect();
     other_forms.sort_by(|a, b| (&a.kind, &a.identifier).cmp(&(&b.kind, &b.identifier)));
     other_forms.dedup();
@@ -212,11 +213,7 @@ fn entry(
         },
         repository: group.repository.cloned(),
         claimed_repository: group.claimed_repository.cloned(),
-        remote_templates: templates
-            .into_iter()
-            .take(Listing::MAX_TARGETS)
-            .map(str::to_owned)
-            .collect(),
+        remote_templates: templates.map(str::to_owned).collect(),
         other_forms,
         corrections: Vec::new(),
         targets,

@@ -10,7 +10,7 @@ use crate::{Listing, ListingSource, ListingStatus, PackageId, RepositoryId, Serv
 
 /// A package that this many publishers list is a launcher or a template, not their server.
 const SHARED_BY: usize = 3;
-/// A README's own server comes early, and a list of others' servers is not worth a request each.
+/// How many of a README's packages are looked up. Its own server is usually among the first.
 const CANDIDATES: usize = 3;
 
 /// Listings and packages that are known to be one server.
@@ -23,10 +23,10 @@ pub(super) struct Group<'a> {
     /// Whether the operator named one of its packages.
     pub tracked: bool,
     /// Whether a correction forbids merging it any further.
-    pub apart: bool,
+    pub separate: bool,
     /// The repository that it was found to come from.
     pub repository: Option<&'a RepositoryId>,
-    /// A repository that it names without being believed.
+    /// A repository that it names without evidence.
     pub claimed_repository: Option<&'a RepositoryId>,
 }
 
@@ -42,10 +42,10 @@ impl<'a> Group<'a> {
         self.names().map(Publisher::of_name).chain(scopes)
     }
 
-    /// What tells it from the other servers of its publisher.
-    pub(super) fn core(&self) -> String {
+    /// The part of its name that distinguishes it from its publisher's other servers.
+    pub(super) fn base_name(&self) -> String {
         let package = self.packages.first().map(|package| package.name());
-        package.or(self.names().next()).map(names::core).unwrap_or_default()
+        package.or(self.names().next()).map(names::base_name).unwrap_or_default()
     }
 
     /// The repository, if GitHub lists it as a server.
@@ -67,10 +67,10 @@ pub(super) fn by_package<'a>(
     listings: &'a [Listing],
     background: &'a Background,
     tracked: &'a [Target],
-    apart: &HashSet<&str>,
+    separate: &HashSet<&str>,
 ) -> (Vec<Group<'a>>, BTreeSet<PackageId>) {
     let (listings, barred) = current(listings);
-    let mut holders = holders(&listings, background, apart);
+    let mut holders = holders(&listings, background, separate);
     let mut tracked_packages = HashSet::new();
     for target in tracked {
         if let Target::Package { id, .. } = target {
@@ -88,14 +88,14 @@ pub(super) fn by_package<'a>(
     for (at, listing) in listings.iter().enumerate() {
         let group = &mut groups[sets.root(at)];
         group.listings.push(listing);
-        group.apart |= listing_key(listing).is_some_and(|key| apart.contains(key.as_str()));
+        group.separate |= listing_key(listing).is_some_and(|key| separate.contains(key.as_str()));
     }
     for (package, holders) in holders {
         let at = holders.first().map_or(groups.len(), |&holder| sets.root(holder));
         groups.resize_with(groups.len().max(at + 1), Group::default);
         groups[at].packages.push(package);
         groups[at].tracked |= tracked_packages.contains(package);
-        groups[at].apart |= apart.contains(package.to_string().as_str());
+        groups[at].separate |= separate.contains(package.to_string().as_str());
     }
     groups.retain(|group| !group.listings.is_empty() || !group.packages.is_empty());
     groups.extend(unlisted_urls(&listings, tracked));
@@ -135,7 +135,7 @@ type Holders<'a> = BTreeMap<&'a PackageId, Vec<usize>>;
 fn holders<'a>(
     listings: &[&'a Listing],
     background: &Background,
-    apart: &HashSet<&str>,
+    separate: &HashSet<&str>,
 ) -> Holders<'a> {
     let mut holders = Holders::new();
     for (at, listing) in listings.iter().enumerate() {
@@ -144,7 +144,7 @@ fn holders<'a>(
         }
     }
     for (package, holders) in &mut holders {
-        // The npm listing is the package itself, so only registry entries can lose it.
+        // An npm listing always keeps its package. Only registry entries are filtered.
         let (mut entries, itself): (Vec<_>, Vec<_>) =
             holders.iter().partition(|&&at| listings[at].source == ListingSource::Registry);
         let publisher = |at: &usize| Publisher::of_name(&listings[*at].name);
@@ -152,7 +152,7 @@ fn holders<'a>(
             let home = background.packages.get(package).and_then(|facts| facts.repository.as_ref());
             entries.retain(|at| home.is_some_and(|home| publisher(at).owns(home)));
         }
-        // A listing of several servers does not make them one.
+        // A listing with several packages from one registry is a bundle, and does not merge them.
         let is_bundle = |at: &usize| {
             let registries = listings[*at].packages.iter().map(|other| other.id.registry());
             registries.filter(|registry| *registry == package.registry()).nth(1).is_some()
@@ -160,10 +160,10 @@ fn holders<'a>(
         if !entries.iter().all(is_bundle) {
             entries.retain(|at| !is_bundle(at));
         }
-        if apart.contains(package.to_string().as_str()) {
+        if separate.contains(package.to_string().as_str()) {
             entries.clear();
         } else if entries.len() > 1 {
-            entries.retain(|&at| !apart.contains(listings[at].name.as_str()));
+            entries.retain(|&at| !separate.contains(listings[at].name.as_str()));
         }
         *holders = [entries, itself].concat();
     }
@@ -183,7 +183,9 @@ fn adopt<'a>(
         let starts = background.starts(repository).iter().filter(|p| !barred.contains(p));
         let mut own = starts.clone().filter(|package| {
             let named = background.packages.get(package).and_then(|f| f.repository.as_ref());
-            named.is_some_and(|named| background.home(named) == background.home(repository))
+            named.is_some_and(|named| {
+                background.current_name(named) == background.current_name(repository)
+            })
         });
         match own.clone().find(|package| holders.contains_key(package)).or(own.next()) {
             Some(package) => drop(holders.entry(package).or_default()),

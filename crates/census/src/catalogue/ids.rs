@@ -34,7 +34,8 @@ impl IssuedIds {
             let numbered = entries.iter().enumerate();
             numbered.flat_map(|(at, entry)| entry.keys.iter().map(move |key| (key, at)))
         };
-        // An id stays with the part that it names. If that is gone, it follows its entry's others.
+        // An id goes to the entry that has the package, address or name that it was made from. If
+        // that is gone, it goes to the entry with another key of its former entry.
         for (key, at) in keys() {
             if let Some((id, _)) = self.first_seen.get_key_value(key) {
                 heirs.insert(id, at);

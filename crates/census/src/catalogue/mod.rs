@@ -17,7 +17,8 @@
 //! ```
 
 mod claims;
-mod collapse;
+#[cfg(feature = "report")]
+pub(crate) mod collapse;
 mod entry;
 mod groups;
 mod ids;
@@ -27,7 +28,6 @@ mod repositories;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::iter;
 
-pub use collapse::collapse;
 pub use entry::{Entry, EntryTarget};
 pub use ids::IssuedIds;
 
@@ -40,13 +40,13 @@ use crate::{
 pub struct Background {
     /// What each package's registry says.
     pub packages: HashMap<PackageId, PackageFacts>,
-    /// What bears on who may claim each repository.
+    /// The facts that decide who may claim each repository.
     pub repositories: HashMap<RepositoryId, RepositoryBackground>,
     /// The ids of earlier catalogues.
     pub ids: IssuedIds,
 }
 
-/// What bears on who may claim a repository.
+/// The facts that decide who may claim a repository.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct RepositoryBackground {
     /// Its stars, if they were measured.
@@ -75,10 +75,10 @@ impl Catalogue {
         tracked: &[Target],
         corrections: &[Correction],
     ) -> Self {
-        let apart = corrections.iter().filter(|c| c.separate).flat_map(|c| spellings(&c.id));
-        let apart: Vec<_> = apart.collect();
-        let apart = apart.iter().map(EntryId::as_str).collect();
-        let (groups, candidates) = groups::by_package(listings, background, tracked, &apart);
+        let separate = corrections.iter().filter(|c| c.separate).flat_map(|c| spellings(&c.id));
+        let separate: Vec<_> = separate.collect();
+        let separate = separate.iter().map(EntryId::as_str).collect();
+        let (groups, candidates) = groups::by_package(listings, background, tracked, &separate);
         let groups = repositories::join(groups, background);
         let mut entries = entry::describe(groups, background, tracked);
         background.ids.assign(&mut entries);
@@ -143,15 +143,15 @@ impl Catalogue {
     }
 }
 
-/// An id as it was typed, then the repository that it may be the address or short name of, then
-/// the address with its tokens masked.
+/// The ways to read an id that a user typed: as it is, as a repository's URL or short name, and
+/// as an address with its tokens masked.
 fn spellings(id: &EntryId) -> impl Iterator<Item = EntryId> {
     let repository = iter::once_with(|| id.as_str().parse::<RepositoryId>().ok()).flatten();
     let masked = iter::once_with(|| id.masked());
     iter::once(id.clone()).chain(repository.map(|repository| (&repository).into())).chain(masked)
 }
 
-/// Where each id leads. A part that several entries share leads to the first.
+/// Maps each id to its entry's position. An id that several entries share maps to the first.
 fn positions(entries: &[Entry]) -> HashMap<EntryId, usize> {
     let mut positions: HashMap<_, _> =
         entries.iter().enumerate().map(|(at, entry)| (entry.id.clone(), at)).collect();
@@ -169,15 +169,15 @@ fn positions(entries: &[Entry]) -> HashMap<EntryId, usize> {
         }
     }
     // A repository that holds several servers names none of them.
-    let mut tenants = HashMap::<_, Vec<_>>::new();
-    for (at, home) in
-        entries.iter().enumerate().filter_map(|(at, e)| Some((at, e.repository.as_ref()?)))
-    {
-        tenants.entry(home).or_default().push(at);
+    let mut by_repository = HashMap::<_, Vec<_>>::new();
+    for (at, entry) in entries.iter().enumerate() {
+        if let Some(repository) = &entry.repository {
+            by_repository.entry(repository).or_default().push(at);
+        }
     }
-    for (home, tenants) in tenants {
-        if let [only] = tenants[..] {
-            positions.entry(home.into()).or_insert(only);
+    for (repository, servers) in by_repository {
+        if let [only] = servers[..] {
+            positions.entry(repository.into()).or_insert(only);
         }
     }
     positions

@@ -20,15 +20,15 @@ pub(super) fn folded(name: &str) -> String {
     words(name).collect()
 }
 
-/// What is left of `@acme/tides-mcp` or `com.acme/mcp-server-tides` to tell it from others:
-/// `tides`. Where that is nothing, as in `@acme/mcp`, the publisher's name stands in.
-pub(super) fn core(name: &str) -> String {
+/// A name without its publisher and generic words: `tides` for `@acme/tides-mcp` and
+/// `com.acme/mcp-server-tides`. If nothing is left, as in `@acme/mcp`, it is the publisher's name.
+pub(super) fn base_name(name: &str) -> String {
     let (publisher, own) = name.rsplit_once('/').unwrap_or(("", name));
-    let core: String = words(own).filter(|word| !KIND_WORDS.contains(&word.as_str())).collect();
-    if core.is_empty() { folded(publisher.rsplit(['.', '/']).next().unwrap_or(own)) } else { core }
+    let base: String = words(own).filter(|word| !KIND_WORDS.contains(&word.as_str())).collect();
+    if base.is_empty() { folded(publisher.rsplit(['.', '/']).next().unwrap_or(own)) } else { base }
 }
 
-/// Who has shown a registry that they control a name.
+/// The owner of a namespace, as verified by a registry.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Publisher {
     /// A GitHub account, in lower case.
@@ -64,7 +64,7 @@ impl Publisher {
                 || owner.strip_prefix(&name).is_some_and(|s| ACCOUNT_SUFFIXES.contains(&s))
         };
         match self {
-            // The registry checked this very account, so a likeness is somebody else.
+            // The registry verified this exact account, so a similar name does not count.
             Self::Account(account) => account == repository.owner(),
             Self::Domain(domain) => registered_name(domain)
                 .is_some_and(|(label, top)| alike(label) || alike(&format!("{label}{top}"))),
@@ -73,8 +73,8 @@ impl Publisher {
     }
 }
 
-/// The label that was bought, and its top-level domain, if the namespace speaks for its buyer.
-/// The buyer can put any name on a subdomain, and a host gives one to each of its customers.
+/// The registered label and top-level domain: `acme` and `com` for `com.acme.mcp`. It is `None` for
+/// a subdomain such as `app.vercel.alice`, which may belong to a customer of the domain's owner.
 fn registered_name(reversed: &str) -> Option<(&str, &str)> {
     let mut labels = reversed.split('.').peekable();
     let top = labels.next()?;
@@ -88,9 +88,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn one_server_has_one_core_in_every_registry() {
+    fn one_server_has_one_base_name_in_every_registry() {
         for name in ["@acme/tides-mcp", "com.acme/mcp-server-tides", "Tides_MCP", "@tides/mcp"] {
-            assert_eq!(core(name), "tides", "{name}");
+            assert_eq!(base_name(name), "tides", "{name}");
         }
     }
 

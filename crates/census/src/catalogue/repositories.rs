@@ -12,7 +12,7 @@ use crate::RepositoryId;
 
 /// Everything that points at one repository.
 #[derive(Default)]
-struct Tenants<'a> {
+struct References<'a> {
     /// GitHub's own listing of it.
     listing: Option<usize>,
     claims: Vec<Claim<'a>>,
@@ -20,32 +20,32 @@ struct Tenants<'a> {
 
 /// Settles each group's repository, and joins the groups that turn out to be one server.
 pub(super) fn join<'a>(mut groups: Vec<Group<'a>>, background: &'a Background) -> Vec<Group<'a>> {
-    let mut homes: BTreeMap<&RepositoryId, Tenants<'_>> = BTreeMap::new();
+    let mut homes: BTreeMap<&RepositoryId, References<'_>> = BTreeMap::new();
     for at in 0..groups.len() {
         if let Some(repository) = groups[at].listed_repository() {
             groups[at].repository = Some(repository);
-            if !groups[at].apart {
+            if !groups[at].separate {
                 // A renamed repository can be listed under both names.
-                match homes.entry(background.home(repository)).or_default() {
-                    Tenants { listing: Some(first), .. } => absorb(&mut groups, *first, at),
-                    tenants => tenants.listing = Some(at),
+                match homes.entry(background.current_name(repository)).or_default() {
+                    References { listing: Some(first), .. } => absorb(&mut groups, *first, at),
+                    references => references.listing = Some(at),
                 }
             }
             continue;
         }
         for claim in claims::of(at, &groups[at], background) {
-            homes.entry(background.home(claim.repository)).or_default().claims.push(claim);
+            homes.entry(background.current_name(claim.repository)).or_default().claims.push(claim);
         }
     }
 
     let mut best: Vec<Option<Claim<'_>>> = vec![None; groups.len()];
-    for (home, tenants) in &mut homes {
-        let named = tenants.claims.iter().map(|claim| claim.repository).chain([*home]);
+    for (home, references) in &mut homes {
+        let named = references.claims.iter().map(|claim| claim.repository).chain([*home]);
         let has_readme = named.clone().any(|name| background.readme(name).is_some());
         let measured = named.filter_map(|name| background.repositories.get(name)?.stars).max();
-        let searched = tenants.listing.and_then(|at| groups[at].listings[0].popularity_hint);
-        claims::weigh(&mut tenants.claims, &groups, measured.or(searched), has_readme);
-        for claim in &tenants.claims {
+        let searched = references.listing.and_then(|at| groups[at].listings[0].popularity_hint);
+        claims::weigh(&mut references.claims, &groups, measured.or(searched), has_readme);
+        for claim in &references.claims {
             if best[claim.group].is_none_or(|best| claim.belief < best.belief) {
                 best[claim.group] = Some(*claim);
             }
@@ -58,10 +58,10 @@ pub(super) fn join<'a>(mut groups: Vec<Group<'a>>, background: &'a Background) -
         }
     }
 
-    for (home, mut tenants) in homes {
-        tenants.claims.retain(|c| groups[c.group].repository == Some(c.repository));
-        let servers = join_forms(&mut groups, &tenants.claims);
-        if let Some(listing) = tenants.listing
+    for (home, mut references) in homes {
+        references.claims.retain(|c| groups[c.group].repository == Some(c.repository));
+        let servers = join_forms(&mut groups, &references.claims);
+        if let Some(listing) = references.listing
             && let Some(main) = main_server(&groups, &servers, home)
         {
             groups[main].repository = groups[listing].repository;
@@ -79,12 +79,12 @@ fn absorb(groups: &mut [Group<'_>], into: usize, from: usize) {
 
 /// Joins the forms in which one server is published, and returns the servers that remain.
 fn join_forms(groups: &mut [Group<'_>], claims: &[Claim<'_>]) -> Vec<usize> {
-    let free: Vec<_> = claims.iter().filter(|claim| !groups[claim.group].apart).collect();
+    let free: Vec<_> = claims.iter().filter(|claim| !groups[claim.group].separate).collect();
     let mut sets: BTreeMap<String, Vec<&Claim<'_>>> = BTreeMap::new();
     for claim in &free {
-        sets.entry(groups[claim.group].core()).or_default().push(claim);
+        sets.entry(groups[claim.group].base_name()).or_default().push(claim);
     }
-    // A registry entry with no package, and a package with no registry entry, complete each other.
+    // A registry entry with no package and a package with no registry entry are one server.
     if let [a, b] = free[..]
         && a.subfolder == b.subfolder
         && [(a, b), (b, a)].iter().any(|(entry, package)| {
@@ -106,7 +106,7 @@ fn join_forms(groups: &mut [Group<'_>], claims: &[Claim<'_>]) -> Vec<usize> {
     servers
 }
 
-/// Nobody publishes one server twice to one registry or under one namespace, or from two folders.
+/// Claims are for different servers if they repeat a registry or namespace, or name two folders.
 fn is_one_server(groups: &[Group<'_>], set: &[&Claim<'_>]) -> bool {
     let folders: HashSet<_> = set.iter().filter_map(|claim| claim.subfolder).collect();
     let (mut registries, mut namespaces) = (HashSet::new(), HashSet::new());
@@ -119,11 +119,11 @@ fn is_one_server(groups: &[Group<'_>], set: &[&Claim<'_>]) -> bool {
         })
 }
 
-/// The server that a repository as a whole stands for: its only one, or its namesake.
+/// A repository's main server: its only one, or the one with the same base name.
 fn main_server(groups: &[Group<'_>], servers: &[usize], home: &RepositoryId) -> Option<usize> {
-    let core = names::core(&format!("{}/{}", home.owner(), home.name()));
+    let base_name = names::base_name(&format!("{}/{}", home.owner(), home.name()));
     let namesakes: Vec<_> =
-        servers.iter().copied().filter(|&at| groups[at].core() == core).collect();
+        servers.iter().copied().filter(|&at| groups[at].base_name() == base_name).collect();
     match (servers, &namesakes[..]) {
         (&[only], _) | (_, &[only]) => Some(only),
         _ => None,

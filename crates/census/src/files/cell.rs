@@ -1,6 +1,6 @@
 //! CSV cells that need more than serde's defaults.
 
-/// Strangers' text, made inert for spreadsheets. Reading takes the leading `'` off again.
+/// Untrusted text, escaped so that spreadsheets do not run it. Reading removes the leading `'`.
 pub(super) mod text {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

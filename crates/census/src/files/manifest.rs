@@ -1,6 +1,6 @@
 //! The list of a version's files, with their hashes.
 
-use std::io::{self, Write};
+use std::io::{self, BufReader, Read, Write};
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,14 @@ described! {
     }
 }
 
-/// Passes bytes on, and keeps their hash and size.
+/// The hex SHA-256 of everything that `input` gives.
+pub(crate) fn sha256_of(input: impl Read) -> io::Result<String> {
+    let mut hashing = Hashing::new(io::sink());
+    io::copy(&mut BufReader::with_capacity(1 << 16, input), &mut hashing)?;
+    Ok(hashing.finish(String::new()).sha256)
+}
+
+/// A writer that also computes the hash and size of what is written.
 pub(crate) struct Hashing<W> {
     to: W,
     hash: Sha256,

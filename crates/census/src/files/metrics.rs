@@ -1,12 +1,50 @@
-//! What the series count.
+//! The metrics of the series, and the classes that failures are counted in.
 
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use tooltally_core::closed_list;
 
-use super::FailureClass;
 use crate::{Family, Outcome};
+
+closed_list! {
+    /// Why an attempt did not end in a handshake. The list is closed.
+    #[non_exhaustive]
+    pub enum FailureClass {
+        /// The package was found, but fetching or building it failed.
+        InstallFailed = "install_failed",
+        /// It was started or called, and no MCP handshake followed in time.
+        NoHandshake = "no_handshake",
+        /// It wants a key, argument or setting that a test without credentials lacks.
+        NeedsConfig = "needs_config",
+        /// npm or PyPI has no such package or version.
+        NotOnRegistry = "not_on_registry",
+        /// The package has no program to start.
+        NoCommand = "no_command",
+        /// The trouble was ours, and says nothing about the server.
+        TestError = "test_error",
+        /// Anything else. Only tool history has it, for a version that gave no list without failing.
+        Other = "other",
+    }
+}
+
+impl FailureClass {
+    /// The name of this edition of the list.
+    pub const VERSION: &'static str = "failure-classes/v1";
+
+    /// The class of an outcome. One that answered, or was skipped, has none.
+    pub fn of(outcome: Outcome) -> Option<Self> {
+        match outcome {
+            Outcome::Worked | Outcome::Partial | Outcome::Skipped => None,
+            Outcome::Failed => Some(Self::InstallFailed),
+            Outcome::NoAnswer => Some(Self::NoHandshake),
+            Outcome::NeedsConfig => Some(Self::NeedsConfig),
+            Outcome::NotOnNpm | Outcome::NotOnPypi => Some(Self::NotOnRegistry),
+            Outcome::NoCommand => Some(Self::NoCommand),
+            Outcome::Error => Some(Self::TestError),
+        }
+    }
+}
 
 closed_list! {
     /// The span that a metric's value covers.
@@ -34,34 +72,12 @@ pub struct Metric {
 }
 
 impl Metric {
-    /// Non-empty tool descriptions listed in a night.
-    pub const DESCRIPTIONS_SCANNED: &'static str = "tool_descriptions.scanned";
-    /// Servers whose tools matched a high-severity text rule in a night.
-    pub const HIGH_RISK_MATCHES: &'static str = "tool_descriptions.high_risk_matches";
-    /// Distinct skill files scanned so far.
-    pub const SKILL_FILES_TOTAL: &'static str = "skill_files.scanned_total";
-    /// Distinct skill files first scanned on a day.
-    pub const SKILL_FILES_NEW: &'static str = "skill_files.new";
-    /// Entries catalogued so far.
-    pub const TRACKED_TOTAL: &'static str = "tools_tracked.total";
-    /// Entries first catalogued on a day.
-    pub const TRACKED_NEW: &'static str = "tools_tracked.new";
-
     /// Every metric, family by family.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Metric>> = LazyLock::new(|| {
-            let probed = Family::ALL.iter().flat_map(|&family| {
-                Count::all().map(move |count| {
-                    Metric::new(
-                        &count.metric(family),
-                        "servers",
-                        MetricKind::Daily,
-                        &count.method(),
-                    )
-                })
-            });
-            let others =
-                OTHER_METRICS.map(|(id, unit, kind, method)| Metric::new(id, unit, kind, method));
+            let of_family = |&family| Count::all().map(move |count| count.definition(family));
+            let probed = Family::ALL.iter().flat_map(of_family);
+            let others = OtherMetric::ALL.iter().map(|metric| metric.definition());
             probed.chain(others).collect()
         });
         &ALL
@@ -73,44 +89,41 @@ impl Metric {
     }
 }
 
-const OTHER_METRICS: [(&str, &str, MetricKind, &str); 6] = [
-    (
-        Metric::DESCRIPTIONS_SCANNED,
-        "tool descriptions",
-        MetricKind::Daily,
-        "Non-empty descriptions in the tool sets listed that night, once for a server, each read by the text rules.",
-    ),
-    (
-        Metric::HIGH_RISK_MATCHES,
-        "servers",
-        MetricKind::Daily,
-        "Servers whose tool set that night matches a high-severity text rule. A match is something to read, not a verdict.",
-    ),
-    (
-        Metric::SKILL_FILES_TOTAL,
-        "files",
-        MetricKind::Cumulative,
-        "Skill files with distinct SHA-256 scanned by the end of that day. Given on days that had a new one.",
-    ),
-    (
-        Metric::SKILL_FILES_NEW,
-        "files",
-        MetricKind::Daily,
-        "Skill files with distinct SHA-256 first scanned on that day. Given on days that had one.",
-    ),
-    (
-        Metric::TRACKED_TOTAL,
-        "tools",
-        MetricKind::Cumulative,
-        "Entries of the present catalogue that had been published by the end of that day.",
-    ),
-    (
-        Metric::TRACKED_NEW,
-        "tools",
-        MetricKind::Daily,
-        "Entries of the present catalogue that were first published on that day.",
-    ),
-];
+closed_list! {
+    /// A metric that is not a count of one family's results. Its meaning is its published method.
+    #[non_exhaustive]
+    pub enum OtherMetric {
+        /// Non-empty descriptions in the tool sets listed that night, once for a server, each read
+        /// by the text rules.
+        DescriptionsScanned = "tool_descriptions.scanned",
+        /// Servers whose tool set that night matches a high-severity text rule. A match is
+        /// something to read, not a verdict.
+        HighRiskMatches = "tool_descriptions.high_risk_matches",
+        /// Skill files with distinct SHA-256 scanned by the end of that day. Given on days that had
+        /// a new one.
+        SkillFilesTotal = "skill_files.scanned_total",
+        /// Skill files with distinct SHA-256 first scanned on that day. Given on days that had one.
+        SkillFilesNew = "skill_files.new",
+        /// Entries of the present catalogue that had been published by the end of that day.
+        TrackedTotal = "tools_tracked.total",
+        /// Entries of the present catalogue that were first published on that day.
+        TrackedNew = "tools_tracked.new",
+    }
+}
+
+impl OtherMetric {
+    fn definition(self) -> Metric {
+        let (unit, kind) = match self {
+            Self::DescriptionsScanned => ("tool descriptions", MetricKind::Daily),
+            Self::HighRiskMatches => ("servers", MetricKind::Daily),
+            Self::SkillFilesTotal => ("files", MetricKind::Cumulative),
+            Self::SkillFilesNew => ("files", MetricKind::Daily),
+            Self::TrackedTotal => ("tools", MetricKind::Cumulative),
+            Self::TrackedNew => ("tools", MetricKind::Daily),
+        };
+        Metric::new(self.as_str(), unit, kind, self.meaning())
+    }
+}
 
 /// One of the figures that every probed family has for each night.
 ///
@@ -145,9 +158,7 @@ impl Count {
     /// The id of this count's metric in a family.
     pub fn metric(self, family: Family) -> String {
         match self {
-            Self::Attempted if family == Family::Nightly => {
-                format!("{family}.servers_attempted")
-            }
+            Self::Attempted if family == Family::Nightly => format!("{family}.servers_attempted"),
             Self::Attempted => format!("{family}.servers_tested"),
             Self::Installed => format!("{family}.servers_installed"),
             Self::Failed => format!("{family}.servers_failed"),
@@ -157,7 +168,7 @@ impl Count {
         }
     }
 
-    fn method(self) -> String {
+    fn definition(self, family: Family) -> Metric {
         let which = match self {
             Self::Attempted => "with any outcome but skipped",
             Self::Installed => "that completed a handshake (worked or partial)",
@@ -170,7 +181,8 @@ impl Count {
             Self::Skipped => "that were not tried; outside every denominator",
             Self::Class(class) => &format!("with failure class {class}"),
         };
-        format!("The family's results that night {which}.")
+        let method = format!("The family's results that night {which}.");
+        Metric::new(&self.metric(family), "servers", MetricKind::Daily, &method)
     }
 }
 

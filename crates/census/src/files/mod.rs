@@ -12,7 +12,6 @@
 //! ```
 
 mod cell;
-mod failure;
 mod gap;
 mod manifest;
 mod metrics;
@@ -23,13 +22,13 @@ mod schema;
 mod walk;
 
 pub use crate::shape::{Described, Field, Shape};
-pub use failure::FailureClass;
 pub use gap::{Gap, GapError};
+#[cfg(feature = "report")]
 pub(crate) use manifest::Hashing;
 pub use manifest::{FileEntry, Manifest, VersionEntry};
-pub use metrics::{Count, Metric, MetricKind, Tally};
+pub use metrics::{Count, FailureClass, Metric, MetricKind, OtherMetric, Tally};
 pub use path::{DataFile, Month};
 pub use read::{Census, MAX_JSON_BYTES, MAX_ROW_BYTES, ReadError, Rows};
 pub use rows::{DriftRow, RosterRow, SeriesFile, SeriesRow, ServerHistoryRow, ToolHistoryRow};
 pub use schema::{FailureClasses, FileSchema, GapSchema, MetricSchema, RuleSchema, Schema};
-pub(crate) use {read::open_regular, walk::walk};
+pub(crate) use {manifest::sha256_of, read::open_regular, walk::walk};

@@ -1,4 +1,4 @@
-//! Where each file lies under `data/`. Only dates vary, so nobody's text ever chooses a path.
+//! The path of each file under `data/`. Only dates vary, so untrusted text never enters a path.
 
 use std::{fmt, str::FromStr};
 
@@ -10,18 +10,6 @@ use crate::UnknownName;
 /// A UTC calendar month, written `YYYY-MM`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Month(Date);
-
-impl Month {
-    /// Its first day.
-    pub fn first_day(self) -> Date {
-        self.0
-    }
-
-    /// Its last day.
-    pub fn last_day(self) -> Date {
-        self.0.last_of_month()
-    }
-}
 
 impl From<Date> for Month {
     fn from(day: Date) -> Self {
@@ -55,36 +43,50 @@ serde_as_text!(Month);
 /// assert!("../census.db".parse::<DataFile>().is_err());
 /// # Ok::<(), tooltally_census::UnknownName>(())
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 #[non_exhaustive]
 pub enum DataFile {
     /// `schema.json`.
+    #[strum(to_string = "schema.json")]
     Schema,
     /// `series.csv`.
+    #[strum(to_string = "series.csv")]
     Series,
     /// `series.json`.
+    #[strum(to_string = "series.json")]
     SeriesJson,
     /// `server-history/<YYYY-MM>.csv`.
+    #[strum(to_string = "server-history/{0}.csv")]
     ServerHistory(Month),
     /// `tool-history/<YYYY-MM>.csv`.
+    #[strum(to_string = "tool-history/{0}.csv")]
     ToolHistory(Month),
     /// `drift.csv`.
+    #[strum(to_string = "drift.csv")]
     Drift,
     /// `roster/<date>.csv`.
+    #[strum(to_string = "roster/{0}.csv")]
     Roster(Date),
     /// `servers.jsonl`.
+    #[strum(to_string = "servers.jsonl")]
     Servers,
     /// `products.jsonl`.
+    #[strum(to_string = "products.jsonl")]
     Products,
     /// `libraries.jsonl`.
+    #[strum(to_string = "libraries.jsonl")]
     Libraries,
     /// `rankings/<date>.json`.
+    #[strum(to_string = "rankings/{0}.json")]
     Rankings(Date),
     /// `rankings/latest.json`.
+    #[strum(to_string = "rankings/latest.json")]
     LatestRankings,
     /// `manifest.json`.
+    #[strum(to_string = "manifest.json")]
     Manifest,
     /// `manifest/<version>.json`.
+    #[strum(to_string = "manifest/{0}.json")]
     VersionManifest(Date),
 }
 
@@ -118,27 +120,6 @@ impl DataFile {
             "manifest" => Self::VersionManifest(stem.parse().ok()?),
             _ => return None,
         })
-    }
-}
-
-impl fmt::Display for DataFile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Schema => f.write_str("schema.json"),
-            Self::Series => f.write_str("series.csv"),
-            Self::SeriesJson => f.write_str("series.json"),
-            Self::ServerHistory(month) => write!(f, "server-history/{month}.csv"),
-            Self::ToolHistory(month) => write!(f, "tool-history/{month}.csv"),
-            Self::Drift => f.write_str("drift.csv"),
-            Self::Roster(night) => write!(f, "roster/{night}.csv"),
-            Self::Servers => f.write_str("servers.jsonl"),
-            Self::Products => f.write_str("products.jsonl"),
-            Self::Libraries => f.write_str("libraries.jsonl"),
-            Self::Rankings(day) => write!(f, "rankings/{day}.json"),
-            Self::LatestRankings => f.write_str("rankings/latest.json"),
-            Self::Manifest => f.write_str("manifest.json"),
-            Self::VersionManifest(version) => write!(f, "manifest/{version}.json"),
-        }
     }
 }
 

@@ -71,7 +71,7 @@ impl Census {
         self.manifest.files.iter().filter_map(|entry| entry.path.parse().ok())
     }
 
-    /// What the census says of itself.
+    /// The census's description of its own files.
     pub fn schema(&self) -> Result<Schema, ReadError> {
         self.json(DataFile::Schema)
     }
@@ -168,7 +168,7 @@ impl Census {
         }
         let mut rows = reader.into_deserialize();
         Ok(Box::new(std::iter::from_fn(move || {
-            // The limit starts afresh for each row. One that reaches it looks like the last.
+            // The limit is reset for each row. A row that reaches it ends the iteration.
             let input = rows.reader_mut().get_mut();
             if input.limit() == 0 {
                 return None;

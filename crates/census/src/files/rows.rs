@@ -150,11 +150,11 @@ described! {
 impl ToolHistoryRow {
     /// The month whose file holds the row: that of publication, else that of the sighting.
     pub fn month(&self) -> Month {
-        utc_day(self.place_in_time().0).into()
+        utc_day(self.sort_key().0).into()
     }
 
-    /// What orders one server's rows.
-    pub(crate) fn place_in_time(&self) -> (Timestamp, Timestamp) {
+    /// The sort key of one server's rows.
+    pub(crate) fn sort_key(&self) -> (Timestamp, Timestamp) {
         (self.published_at.unwrap_or(self.observed_at), self.observed_at)
     }
 }

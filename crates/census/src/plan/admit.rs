@@ -1,4 +1,4 @@
-//! Making a result safe to keep: plausible for its job, bounded, and hashed by us.
+//! Validating a worker's result: checking it against its job, limiting its size and rehashing it.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -55,7 +55,7 @@ impl Job {
         }
         let mut secrets = crate::Secrets::default();
         secrets.add_arguments(&self.args, |_| false);
-        if let (crate::Target::Url(url), false) = (&self.target, self.discovered) {
+        if let (Target::Url(url), false) = (&self.target, self.discovered) {
             secrets.add_url(url);
         }
         secrets.remove_from(seen);
@@ -108,14 +108,8 @@ fn bound(seen: &mut Observation) {
         seen.lists.tools = ListResult::CutShort;
     }
     let Observation { conditions, evidence, timings, .. } = seen;
-    for line in [
-        seen.detail.as_mut(),
-        seen.hint.as_mut().and_then(Hint::text_mut),
-        evidence.program.as_mut(),
-    ]
-    .into_iter()
-    .flatten()
-    {
+    let hint = seen.hint.as_mut().and_then(Hint::text_mut);
+    for line in [seen.detail.as_mut(), hint, evidence.program.as_mut()].into_iter().flatten() {
         clip(line, MAX_LINE_BYTES);
     }
     seen.protocol.iter_mut().for_each(|protocol| clip(protocol, MAX_NAME_BYTES));
@@ -165,7 +159,7 @@ fn clip_all(texts: &mut Vec<String>, max_bytes: usize) {
     texts.iter_mut().for_each(|text| clip(text, max_bytes));
 }
 
-/// Depth matters too: a value that only just parsed would not parse again inside a record.
+/// Also limits depth: a value near the parser's limit would exceed it once nested in a record.
 fn is_small(value: &Value) -> bool {
     fn depth(value: &Value) -> usize {
         match value {

@@ -18,8 +18,8 @@ impl Plan {
         Self::from_json(&limited::read(&File::open(path)?, MAX_BYTES)?.ok_or_else(too_large)?)
     }
 
-    /// Writes the plan. It replaces an older plan and nothing else, since a slip in the path must
-    /// not cost the store or the settings.
+    /// Writes the plan. It replaces an older plan and nothing else, so that a mistyped path
+    /// cannot overwrite the store or the settings.
     pub fn save(&self, path: &Path) -> Result<(), PlanError> {
         if path.is_file() {
             let head = limited::head(File::open(path)?, 64)?;

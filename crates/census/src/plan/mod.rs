@@ -1,6 +1,6 @@
-//! A night's probing as a value: what is due, how it divides among workers, and what may come back.
+//! A night's plan: which servers are due, how workers share them, and which results are accepted.
 //!
-//! A [`Plan`] holds all that a worker needs. Workers run strangers' code, so their results are
+//! A [`Plan`] holds all that a worker needs. Workers run third-party code, so their results are
 //! untrusted: each passes through [`Job::admit`] on its way to the store.
 //!
 //! ```
@@ -16,7 +16,7 @@ mod admit;
 mod file;
 mod outage;
 mod queue;
-mod results;
+pub(crate) mod results;
 mod results_file;
 mod schedule;
 mod shard;
@@ -36,7 +36,7 @@ use crate::{
 pub use admit::Implausible;
 pub use outage::{OutageWatch, ReachCount};
 pub use queue::{Concurrency, Queue};
-pub use results::{JobResult, ResultsError, ResultsHeader, ResultsReader, ResultsWriter};
+pub use results::{JobResult, ResultsWriter};
 pub use results_file::{OpenError, Resumed};
 pub use schedule::{Candidate, is_sweep_day};
 pub use shard::{Shard, ShardError};
@@ -61,7 +61,7 @@ pub struct Plan {
     pub roster: Vec<RosterPlace>,
     /// What to probe, stalest first.
     pub jobs: Vec<Job>,
-    /// A sample of all the census's remote servers, for a [`ReachCount`].
+    /// A sample of all remote servers, probed to detect a network outage. See [`ReachCount`].
     pub witnesses: Vec<Job>,
 }
 
@@ -75,7 +75,7 @@ pub struct Job {
     pub known_as: Option<ServerId>,
     /// The families that the result counts in.
     pub families: Vec<Family>,
-    /// Whether a stranger supplied the target, rather than the operator.
+    /// Whether the target came from a public listing, rather than from the operator.
     pub discovered: bool,
     /// The operator's arguments, which may be secret.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -123,7 +123,7 @@ impl Job {
         }
     }
 
-    /// The arguments of the start that gives the outcome.
+    /// The arguments for the launch that decides the outcome.
     pub fn arguments(&self) -> &[String] {
         if self.args.is_empty() { &self.listed_args } else { &self.args }
     }

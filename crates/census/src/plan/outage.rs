@@ -1,7 +1,7 @@
 //! Telling a failure of our own network from servers that are down.
 //!
 //! A worker may have been given only dead hosts, so its own results cannot decide. When they look
-//! like an outage, it calls the roll of a sample of the whole census.
+//! like an outage, it probes a sample of the whole census, called the witnesses.
 
 use std::collections::HashSet;
 use std::mem::take;
@@ -12,9 +12,9 @@ use crate::{Observation, Outcome, Reason};
 /// The size of the sample.
 pub(super) const WITNESSES: usize = 20;
 /// Fewer servers than this can plausibly all be down.
-const FEWEST_FOR_OUTAGE: usize = 5;
-/// Answers that show the network to have been working after a failure.
-const FEWEST_TO_CLEAR: usize = 3;
+const MIN_FOR_OUTAGE: usize = 5;
+/// How many answers after a failure show that the network was working.
+const MIN_TO_CLEAR: usize = 3;
 
 /// Counts remote servers that could and could not be reached.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -60,16 +60,16 @@ pub struct OutageWatch<'plan> {
     held: Vec<(&'plan Job, JobResult)>,
     reached_since_held: usize,
     so_far: ReachCount,
-    /// The roll call that found an outage, until answers show that it is over.
+    /// The network check that found an outage, until answers show that it is over.
     outage: Option<ReachCount>,
-    /// Hosts that failed while the network worked, and so need no second roll call.
+    /// Hosts that failed while the network worked, and so need no second network check.
     down: HashSet<&'plan str>,
 }
 
 impl<'plan> OutageWatch<'plan> {
     /// Watches one worker of `plan`.
     pub fn new(plan: &Plan) -> Self {
-        Self { watching: plan.witnesses.len() >= FEWEST_FOR_OUTAGE, ..Self::default() }
+        Self { watching: plan.witnesses.len() >= MIN_FOR_OUTAGE, ..Self::default() }
     }
 
     /// Takes a result, and returns those that can now be recorded.
@@ -85,7 +85,7 @@ impl<'plan> OutageWatch<'plan> {
             }
             Some(true) if !self.held.is_empty() || self.outage.is_some() => {
                 self.reached_since_held += 1;
-                if self.reached_since_held >= self.held.len().max(FEWEST_TO_CLEAR) {
+                if self.reached_since_held >= self.held.len().max(MIN_TO_CLEAR) {
                     cleared = self.release();
                     self.outage = None;
                 }
@@ -100,20 +100,20 @@ impl<'plan> OutageWatch<'plan> {
     pub fn needs_network_check(&self, finished: bool) -> bool {
         match self.held.len() {
             0 => false,
-            held if finished => held >= FEWEST_FOR_OUTAGE || self.so_far.nine_in_ten_failed(),
+            held if finished => held >= MIN_FOR_OUTAGE || self.so_far.nine_in_ten_failed(),
             held => held >= WITNESSES,
         }
     }
 
-    /// Takes a roll call, and returns what was held. If nine in ten witnesses could not be
-    /// reached, that is an outage.
+    /// Takes the witnesses' results, and returns what was held. If nine in ten witnesses could not
+    /// be reached, that is an outage.
     pub fn settle(&mut self, witnesses: ReachCount) -> Vec<(&'plan Job, JobResult)> {
-        if witnesses.unreached >= FEWEST_FOR_OUTAGE && witnesses.nine_in_ten_failed() {
+        if witnesses.unreached >= MIN_FOR_OUTAGE && witnesses.nine_in_ten_failed() {
             self.outage = Some(witnesses);
         } else if self.outage.is_none() {
             self.down.extend(self.held.iter().filter_map(|(job, _)| job.host()));
         } else {
-            // It has ended, but what was held failed while it lasted.
+            // The outage has ended, but the held failures happened during it.
             let excused = self.release();
             self.outage = None;
             return excused;

@@ -9,7 +9,7 @@ use tooltally_core::json::JsonError;
 use super::{FORMAT, Plan, Shard};
 use crate::{Observation, ServerId, SourceList};
 
-/// Above the four lists of a server together, at the prober's own limits.
+/// Enough for a server's four lists together, at the prober's size limits.
 const MAX_LINE_BYTES: u64 = 96 << 20;
 
 /// What a worker reports of one job.
@@ -28,38 +28,31 @@ pub struct JobResult {
 
 /// The first line of a results file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ResultsHeader {
+pub(crate) struct ResultsHeader {
     format: u32,
     /// The [`Plan::hash`] of the plan that was followed.
     pub plan: String,
-    /// The part of it.
     pub shard: Shard,
 }
 
 /// Why a results file, or one line of it, could not be read.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ResultsError {
-    /// Reading failed.
+pub(crate) enum ResultsError {
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The file does not begin with a header.
     #[error("it is not a results file from `tooltally work`")]
     NoHeader,
-    /// Another release wrote it.
     #[error("it has format {0}, not {FORMAT}; run the same release of tooltally on every machine")]
     Format(u32),
-    /// A line is not a result.
     #[error("it is not a result: {0}")]
     Malformed(JsonError),
-    /// A line is too long.
     #[error("it is over the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     TooLong,
 }
 
 /// Writes a results file. Each line is flushed whole, so a killed worker loses at most one.
 #[derive(Debug)]
-pub struct ResultsWriter<W>(W);
+pub struct ResultsWriter<W>(pub(super) W);
 
 impl<W: Write> ResultsWriter<W> {
     /// Writes the header.
@@ -67,11 +60,6 @@ impl<W: Write> ResultsWriter<W> {
         let mut writer = Self(out);
         writer.line(&ResultsHeader { format: FORMAT, plan: plan.hash(), shard })?;
         Ok(writer)
-    }
-
-    /// Adds to a file that has its header.
-    pub(super) fn continuing(out: W) -> Self {
-        Self(out)
     }
 
     /// Adds a result.
@@ -87,19 +75,20 @@ impl<W: Write> ResultsWriter<W> {
     }
 }
 
-/// Reads a results file a line at a time. A bad line costs only itself, and a last line that a
-/// kill cut short is passed over.
+/// Reads a results file a line at a time. A bad line does not affect the others, and a truncated
+/// last line (from a killed worker) is ignored.
 #[derive(Debug)]
-pub struct ResultsReader<R> {
+pub(crate) struct ResultsReader<R> {
     input: R,
-    line_number: usize,
-    /// Whether the last bytes read were a whole line.
-    ended: bool,
+    /// The number of the line last read, counting from 1.
+    pub line_number: usize,
+    /// Whether the last bytes read ended with a line break.
+    pub ended: bool,
 }
 
 impl<R: BufRead> ResultsReader<R> {
     /// Reads the header.
-    pub fn new(input: R) -> Result<(ResultsHeader, Self), ResultsError> {
+    pub(crate) fn new(input: R) -> Result<(ResultsHeader, Self), ResultsError> {
         let mut reader = Self { input, line_number: 0, ended: true };
         match reader.line::<ResultsHeader>() {
             Ok(Some(header)) if header.format == FORMAT => Ok((header, reader)),
@@ -110,17 +99,8 @@ impl<R: BufRead> ResultsReader<R> {
     }
 
     /// The next result, or `None` at the end.
-    pub fn read(&mut self) -> Result<Option<JobResult>, ResultsError> {
+    pub(crate) fn read(&mut self) -> Result<Option<JobResult>, ResultsError> {
         self.line()
-    }
-
-    /// The number of the line last read, counting from 1.
-    pub fn line_number(&self) -> usize {
-        self.line_number
-    }
-
-    pub(super) fn ends_with_a_line_break(&self) -> bool {
-        self.ended
     }
 
     fn line<T: DeserializeOwned>(&mut self) -> Result<Option<T>, ResultsError> {

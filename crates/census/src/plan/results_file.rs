@@ -7,7 +7,8 @@ use std::path::Path;
 
 use tooltally_core::limited;
 
-use super::{FileKind, JobResult, Plan, ResultsError, ResultsReader, ResultsWriter, Shard, Tally};
+use super::results::{JobResult, ResultsError, ResultsReader, ResultsWriter};
+use super::{FileKind, Plan, Shard, Tally};
 use crate::private_file;
 
 /// Why a worker cannot write to a file. The file is left as it was.
@@ -74,9 +75,9 @@ impl ResultsWriter<File> {
         }
         let (resumed, is_clean) = read_results(&file, plan, shard, |_| Ok(()))?;
         if is_clean {
-            return Ok((Self::continuing(file), resumed));
+            return Ok((Self(file), resumed));
         }
-        // Copied and renamed, so that a kill on the way loses nothing.
+        // Copy the good lines and rename, so that nothing is lost if the process is killed.
         let real = path.canonicalize()?;
         let draft = real.with_added_extension(format!("draft-{}", std::process::id()));
         let copy = lock(private_file::options().create(true).truncate(true).open(&draft)?)?;
@@ -96,7 +97,7 @@ fn lock(file: File) -> Result<File, OpenError> {
     }
 }
 
-/// Whether the file is empty, or has only a header that a kill cut short.
+/// Whether the file is empty, or has only a truncated header.
 fn holds_no_result(mut file: &File) -> io::Result<bool> {
     const LONGEST_HEADER: u64 = 256;
     file.rewind()?;
@@ -128,6 +129,6 @@ fn read_results(
             _ => resumed.bad_lines += 1,
         }
     }
-    let is_clean = resumed.bad_lines == 0 && reader.ends_with_a_line_break();
+    let is_clean = resumed.bad_lines == 0 && reader.ended;
     Ok((resumed, is_clean))
 }

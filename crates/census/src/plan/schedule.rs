@@ -34,10 +34,10 @@ impl Candidate {
 /// Whether the weekly sweeps reach a package on `day`. They do on exactly one day in seven, set by
 /// the first four bytes of the SHA-256 of its id.
 pub fn is_sweep_day(server: &ServerId, day: Date) -> bool {
-    i64::from(scatter(server) % 7) == day_number(day).rem_euclid(7)
+    i64::from(id_hash(server) % 7) == day_number(day).rem_euclid(7)
 }
 
-fn scatter(server: &ServerId) -> u32 {
+fn id_hash(server: &ServerId) -> u32 {
     let digest = Sha256::digest(server.as_str());
     u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
 }
@@ -75,10 +75,14 @@ impl Plan {
             job.families.clear();
             if is_remote {
                 job.families.push(Family::RemoteDaily);
-                remotes.extend(job.skip.is_none().then(|| (scatter(&server), job.clone())));
+                if job.skip.is_none() {
+                    remotes.push((id_hash(&server), job.clone()));
+                }
             } else {
                 let swept = is_sweep_day(&server, utc_day(started_at));
-                job.families.extend(on_roster.then_some(Family::Nightly));
+                if on_roster {
+                    job.families.push(Family::Nightly);
+                }
                 // Leaving the most downloaded out would bias the sweep, so one probe counts twice.
                 if swept && no_setup {
                     job.families.push(Family::WeeklySweep);
@@ -87,9 +91,9 @@ impl Plan {
                 }
             }
             if named || only.is_empty() && !job.families.is_empty() {
-                // Scattering the rest keeps one publisher's servers from bunching up.
+                // Ordering the rest by hash keeps one publisher's servers from bunching up.
                 let place = if on_roster { rank } else { u32::MAX };
-                due.push(((last_attempt, place, scatter(&server)), job));
+                due.push(((last_attempt, place, id_hash(&server)), job));
             }
             if on_roster {
                 roster.push(RosterPlace { rank, server, weekly_downloads });

@@ -57,8 +57,8 @@ serde_as_text!(Shard);
 impl Plan {
     /// The jobs of one worker, in the plan's order.
     ///
-    /// A remote host stays whole, so that its rate limit holds across machines. A package costs
-    /// far more than a remote server, so each kind is balanced on its own.
+    /// All servers of a host go to one worker, so that its rate limit holds across machines. A
+    /// package costs far more than a remote server, so each kind is balanced on its own.
     pub fn shard(&self, shard: Shard) -> Vec<&Job> {
         let jobs = || self.jobs.iter().filter(|job| job.skip.is_none());
         let mut sizes = BTreeMap::<&str, usize>::new();

@@ -32,7 +32,7 @@ impl<T: Ord + Clone> Tally<T> {
         self.0.values().map(BTreeSet::len).sum()
     }
 
-    /// Whether none stands as not attempted.
+    /// Whether none is still "not attempted".
     pub fn is_complete(&self) -> bool {
         !self.0.contains_key(&Reason::NotAttempted)
     }
@@ -46,7 +46,7 @@ impl<T: Ord + Clone> Tally<T> {
         counts
     }
 
-    /// Those of which nothing was learned, by reason.
+    /// Those with no conclusive result, by reason.
     pub fn unmeasured(&self) -> impl Iterator<Item = (Reason, &BTreeSet<T>)> {
         let all = self.0.iter().map(|(reason, all)| (*reason, all));
         all.filter(|(reason, _)| !reason.is_conclusive())

@@ -4,12 +4,12 @@ use std::{fmt, str::FromStr};
 
 use tooltally_core::serde_as_text;
 
-use crate::{IdError, PackageId, RepositoryId, ServerId, Target};
+use crate::{IdError, RepositoryId, ServerId, Target};
 
 /// Names a catalogue entry by one of its parts: a package, a remote's URL, a name in the official
 /// registry, or a repository as `HOST/OWNER/NAME`.
 ///
-/// It holds strangers' text, so it must be encoded before it becomes part of a path.
+/// It holds untrusted text, so it must be encoded before it becomes part of a path.
 ///
 /// ```
 /// # use tooltally_census::EntryId;
@@ -35,12 +35,6 @@ impl EntryId {
 impl From<&ServerId> for EntryId {
     fn from(server: &ServerId) -> Self {
         Self(server.to_string())
-    }
-}
-
-impl From<&PackageId> for EntryId {
-    fn from(package: &PackageId) -> Self {
-        Self(package.to_string())
     }
 }
 

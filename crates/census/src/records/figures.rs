@@ -1,7 +1,7 @@
 //! The numbers that are published about a server, product or library, and where each is from.
 
 use std::collections::BTreeMap;
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -50,11 +50,13 @@ closed_list! {
 }
 
 /// The name of a published number.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 pub enum Figure {
     /// A sum, difference or ratio of readings.
+    #[strum(transparent)]
     Derived(Derived),
     /// The last good reading of a signal.
+    #[strum(transparent)]
     Read(Signal),
 }
 
@@ -103,12 +105,6 @@ impl From<Signal> for Figure {
     }
 }
 
-impl fmt::Display for Figure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
 impl FromStr for Figure {
     type Err = UnknownName;
 
@@ -149,7 +145,7 @@ impl Described for Signals {
     fn shape() -> Shape {
         let mut shape = Shape::of_kind("object");
         for figure in Figure::all() {
-            shape.add_field(figure.as_str(), figure.meaning(), "", Option::<f64>::shape());
+            shape.add_field(figure.as_str(), figure.meaning(), Option::<f64>::shape());
         }
         shape
     }

@@ -1,4 +1,4 @@
-//! The judged catalogue as it is published: the lines of `servers.jsonl`, `products.jsonl` and
+//! The scored catalogue as it is published: the lines of `servers.jsonl`, `products.jsonl` and
 //! `libraries.jsonl`, and the rankings.
 
 mod entry_id;

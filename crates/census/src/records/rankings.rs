@@ -9,9 +9,7 @@ use serde_json::Value;
 use super::Figure;
 use crate::shape::{described, described_as};
 
-described_as! {
-    "text": Figure;
-}
+described_as! { "text": Figure; }
 
 described! {
     /// The contents of `rankings/<date>.json`.

@@ -5,7 +5,7 @@ use tooltally_core::closed_list;
 
 use crate::{Outcome, Reason};
 
-/// A single failure is too often a passing one to be held against anybody's software.
+/// Days with a failure before a server is called broken, since a single failure is often transient.
 const STRIKES: usize = 3;
 
 closed_list! {
@@ -46,7 +46,7 @@ impl Status {
     }
 }
 
-/// A status in the making, as checks are read from the newest back.
+/// Computes a status from checks, which are added newest first.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Verdict {
     pub status: Status,

@@ -1,5 +1,6 @@
 //! What corrections take out of the published history. The store keeps all of it.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
@@ -38,10 +39,12 @@ impl Edits {
         self.hidden.contains(server)
     }
 
-    /// What is published in place of a void record: our own error, with nothing learned.
-    pub(super) fn voided(&self, record: &ProbeRecord, night: Date) -> Option<ProbeRecord> {
-        let was_tried = record.reason.outcome() != Outcome::Skipped;
-        (was_tried && self.is_void(&record.server, night)).then(|| ProbeRecord {
+    /// A result as it is published. On a void night it becomes our own error, with no tools.
+    pub(super) fn correct<'a>(&self, record: &'a ProbeRecord, night: Date) -> Cow<'a, ProbeRecord> {
+        if record.reason.outcome() == Outcome::Skipped || !self.is_void(&record.server, night) {
+            return Cow::Borrowed(record);
+        }
+        Cow::Owned(ProbeRecord {
             reason: Reason::Internal,
             tool_count: None,
             description_sha256: None,
@@ -50,8 +53,8 @@ impl Edits {
         })
     }
 
-    /// Drops what was seen only on void nights, and dates the rest by the nights that count. Of
-    /// those, the store has the time at which each began.
+    /// Drops what was seen only on void nights, and dates the rest by the nights that count.
+    /// Only a sighting's first and last probe times are stored, so other nights use their start.
     pub(super) fn apply_to_tools(
         &self,
         store: &Store,

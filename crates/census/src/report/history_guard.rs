@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::error::{Error, Result};
-use crate::files::{Census, DataFile, ReadError};
+use crate::files::{Census, DataFile, Manifest, ReadError};
 use crate::store::Store;
 
 /// Fails if the folder `public` has versions that publishing from `store` would lose. `None` is a
@@ -13,23 +13,16 @@ pub fn check_history(store: Option<&Store>, public: &Path) -> Result<()> {
     if let Some(store) = store {
         known = [store.versions()?, store.forgotten_versions()?].concat();
     }
-    let has_day = |day| known.iter().any(|(known, _)| *known == day);
-    let mut lost: Vec<_> = match Census::open(public.join("data")) {
+    let lost: Vec<_> = match Census::open(public.join("data")) {
         Ok(census) => {
-            let manifest = census.manifest();
-            let earlier =
-                manifest.versions.iter().filter(|entry| entry.version != manifest.version);
-            let is_known = |day, at| known.contains(&(day, at));
+            let Manifest { version: newest, published_at, versions, .. } = census.manifest();
+            let earlier = versions.iter().filter(|entry| entry.version != *newest);
+            let lost = earlier.filter(|old| !known.contains(&(old.version, old.published_at)));
             // A process that was killed while publishing leaves the store ahead of the folder.
-            let has_newest = known
-                .iter()
-                .any(|(day, at)| *day == manifest.version && *at >= manifest.published_at);
-            (earlier.filter(|entry| !is_known(entry.version, entry.published_at)))
-                .map(|entry| entry.version)
-                .chain((!has_newest).then_some(manifest.version))
-                .collect()
+            let has_newest = known.iter().any(|(day, at)| day == newest && at >= published_at);
+            lost.map(|entry| entry.version).chain((!has_newest).then_some(*newest)).collect()
         }
-        // Publishing mends a damaged manifest, so go by the names of the others.
+        // Publishing replaces a damaged manifest, so use the file names in `manifest/` instead.
         Err(ReadError::Io { .. } | ReadError::Malformed { .. }) => {
             let files = public.join("data/manifest").read_dir().into_iter().flatten().flatten();
             let days = files.filter_map(|file| {
@@ -38,14 +31,9 @@ pub fn check_history(store: Option<&Store>, public: &Path) -> Result<()> {
                     _ => None,
                 }
             });
-            days.filter(|day| !has_day(*day)).collect()
+            days.filter(|day| known.iter().all(|(known, _)| known != day)).collect()
         }
     };
-    lost.sort_unstable();
-    match lost.last() {
-        Some(&newest) => {
-            Err(Error::LosesHistory { path: public.into(), versions: lost.len(), newest })
-        }
-        None => Ok(()),
-    }
+    let Some(&newest) = lost.iter().max() else { return Ok(()) };
+    Err(Error::LosesHistory { path: public.into(), versions: lost.len(), newest })
 }

@@ -12,7 +12,6 @@
 //! ```
 
 mod data_dir;
-mod edition;
 mod edits;
 mod entries;
 mod error;
@@ -26,10 +25,10 @@ mod text_rules;
 mod tool_history;
 mod versions;
 
-use edition::Edition;
 pub use entries::{Model, ProjectDetails, Readme, ServerDetails, ShownTools, TargetDetails};
 pub use error::Error;
 pub use history_guard::check_history;
 pub use options::Options;
 pub use publish::{Published, Report, Staged, Warning, publish, stage};
 pub use tool_history::Change;
+use versions::Edition;

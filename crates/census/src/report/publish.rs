@@ -1,15 +1,13 @@
 //! The steps of a publication, in order.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 
-use super::data_dir::DataDir;
-use super::staging::{Exchanged, Staging};
 use super::{Change, Edition, Model, Options, edits::Edits, error::Result};
+use super::{data_dir::DataDir, staging::Staging};
 use super::{nights, text_rules, tool_history, versions};
-use crate::files::{DataFile, Manifest, Metric, Schema, SeriesFile, SeriesRow};
+use crate::files::{DataFile, Manifest, OtherMetric, Schema, SeriesFile, SeriesRow};
 use crate::{EntryId, store::Store, utc_day};
 
 /// The most that GitHub Pages serves.
@@ -47,43 +45,25 @@ pub struct Published {
     pub warnings: Vec<Warning>,
 }
 
-/// Something amiss that did not stop a publication.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A problem that did not stop a publication.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Warning {
     /// The clock's day is before this version, the newest, which was published again instead.
+    #[error("the clock is before {0}, the newest version, so that version was published again")]
     ClockBehind(Date),
     /// The folder has this many bytes, more than GitHub Pages accepts.
+    #[error(
+        "the published files take {:.2} GB, and GitHub Pages serves at most 1 GB",
+        *.0 as f64 / 1e9
+    )]
     TooLarge(u64),
     /// Somebody else's file was kept in `data/`, where verification rejects it.
+    #[error("{} is not part of the record, so `verify` will fail; move it out of data/", .0.display())]
     Unlisted(PathBuf),
     /// A correction has this id, which names no entry.
+    #[error("the correction for {0} names no entry; copy the id from servers.jsonl")]
     UnmatchedCorrection(EntryId),
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ClockBehind(newest) => write!(
-                f,
-                "the clock is before {newest}, the newest version, so that version was published \
-                 again"
-            ),
-            Self::TooLarge(bytes) => write!(
-                f,
-                "the published files take {:.2} GB, and GitHub Pages serves at most 1 GB",
-                *bytes as f64 / 1e9
-            ),
-            Self::UnmatchedCorrection(id) => {
-                write!(f, "the correction for {id} names no entry; copy the id from servers.jsonl")
-            }
-            Self::Unlisted(path) => write!(
-                f,
-                "{} is not part of the record, so `verify` will fail; move it out of data/",
-                path.display()
-            ),
-        }
-    }
 }
 
 /// The next version, written beside the published folder. Dropping it leaves that folder as it was.
@@ -136,16 +116,18 @@ impl<'a> Staged<'a> {
     /// then as it was.
     pub fn commit(self) -> Result<Published> {
         let Self { report, edition, staging, data } = self;
-        // The store first: a version that it knows can be published again, but not the reverse.
-        let exchanged = staging.exchange(|| {
+        let (files, bytes) = staging.write_inventory()?;
+        // Update the store first. If we are killed in between, a store that is ahead of the folder
+        // can publish again, but one that is behind would be refused.
+        let carried = staging.exchange(|| {
             report.store.record_ids(&report.model.catalogue, edition.version)?;
             versions::keep(report.store, &edition, &data)
         })?;
-        let published = summary(&report, &edition, exchanged);
+        let warnings = warnings(&report, bytes, carried);
         // Freeing a large catalogue is slow, and nothing needs to wait for it.
         let model = report.model;
         rayon::spawn(move || drop(model));
-        Ok(published)
+        Ok(Published { version: edition.version, files, bytes, warnings })
     }
 }
 
@@ -167,14 +149,14 @@ fn write_data<'a>(
         let model = Model::build(store, options, catalogue, &edits, version)?;
         model.write(data).map(|()| model)
     };
-    // Each has stretches that use one core, which the other fills.
+    // Both have single-threaded phases, so running them together keeps the cores busy.
     let (model, history) = rayon::join(entries, history);
     let (model, ((mut measured, listed), drift, earlier)) = (model?, history?);
 
     text_rules::measure(store, listed, model.scanned_lists(), &mut measured)?;
     let skill_files = store.skill_file_arrivals()?;
-    measured.set_arrivals(Metric::SKILL_FILES_NEW, Metric::SKILL_FILES_TOTAL, skill_files);
-    measured.set_tracked(model.servers.iter().map(|server| server.first_seen), edition);
+    measured.set_arrivals(OtherMetric::SkillFilesNew, OtherMetric::SkillFilesTotal, skill_files);
+    measured.set_tracked(&model.servers, edition);
     let series = SeriesFile { version, rows: measured.into_rows(&options.gaps, version) };
     data.csv(DataFile::Series, &series.rows)?;
     data.json(DataFile::SeriesJson, &series)?;
@@ -189,21 +171,20 @@ fn write_data<'a>(
     Ok(Report { store, options, model, series: series.rows, drift, schema, manifest })
 }
 
-fn summary(
-    Report { options, model, .. }: &Report<'_>,
-    edition: &Edition,
-    exchanged: Exchanged,
-) -> Published {
-    let Exchanged { files, bytes, carried } = exchanged;
-    let version = edition.version;
+/// `carried` lists other people's files that were kept in the published folder.
+fn warnings(report: &Report<'_>, bytes: u64, carried: Vec<PathBuf>) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    warnings.extend((utc_day(options.now) < version).then_some(Warning::ClockBehind(version)));
-    warnings.extend((bytes > PAGES_LIMIT_BYTES).then_some(Warning::TooLarge(bytes)));
-    let unmatched = model.catalogue.unmatched_corrections().iter().cloned();
+    if utc_day(report.options.now) < report.manifest.version {
+        warnings.push(Warning::ClockBehind(report.manifest.version));
+    }
+    if bytes > PAGES_LIMIT_BYTES {
+        warnings.push(Warning::TooLarge(bytes));
+    }
+    let unmatched = report.model.catalogue.unmatched_corrections().iter().cloned();
     warnings.extend(unmatched.map(Warning::UnmatchedCorrection));
     let is_visible =
         |path: &Path| path.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
     let unlisted = carried.into_iter().filter(|path| path.starts_with("data") && is_visible(path));
     warnings.extend(unlisted.min().map(Warning::Unlisted));
-    Published { version, files, bytes, warnings }
+    warnings
 }

@@ -5,19 +5,22 @@ use std::collections::BTreeMap;
 use jiff::{ToSpan, civil::Date};
 
 use super::Edition;
-use crate::files::{Gap, Metric, SeriesRow};
+use crate::files::{Gap, Metric, OtherMetric, SeriesRow};
+use crate::records::ServerRecord;
+
+type Days = BTreeMap<Date, u64>;
 
 /// The values that were measured, by metric and day.
 #[derive(Debug, Default)]
-pub(super) struct Measured(BTreeMap<String, BTreeMap<Date, u64>>);
+pub(super) struct Measured(BTreeMap<String, Days>);
 
 impl Measured {
-    pub(super) fn set(&mut self, metric: impl Into<String>, day: Date, value: u64) {
-        self.0.entry(metric.into()).or_default().insert(day, value);
+    pub(super) fn set(&mut self, metric: impl ToString, day: Date, value: u64) {
+        self.0.entry(metric.to_string()).or_default().insert(day, value);
     }
 
-    /// Sets a count of newcomers for each day, and its running total.
-    pub(super) fn set_arrivals(&mut self, new: &str, total: &str, arrivals: BTreeMap<Date, u64>) {
+    /// Sets the metric `new` to each day's count, and `total` to the running total.
+    pub(super) fn set_arrivals(&mut self, new: OtherMetric, total: OtherMetric, arrivals: Days) {
         let mut so_far = 0;
         for (day, count) in arrivals {
             so_far += count;
@@ -26,16 +29,12 @@ impl Measured {
         }
     }
 
-    /// Counts the catalogue's entries on each published day, from the day on which each first was.
-    pub(super) fn set_tracked(
-        &mut self,
-        first_seen: impl Iterator<Item = Date>,
-        edition: &Edition,
-    ) {
+    /// Counts the catalogue's entries that were new on each published day, and their total.
+    pub(super) fn set_tracked(&mut self, servers: &[ServerRecord], edition: &Edition) {
         let published = edition.earlier.iter().map(|(day, _)| *day).chain([edition.version]);
         let mut arrivals: BTreeMap<_, _> = published.map(|day| (day, 0)).collect();
-        first_seen.for_each(|day| *arrivals.entry(day).or_default() += 1);
-        self.set_arrivals(Metric::TRACKED_NEW, Metric::TRACKED_TOTAL, arrivals);
+        servers.iter().for_each(|server| *arrivals.entry(server.first_seen).or_default() += 1);
+        self.set_arrivals(OtherMetric::TrackedNew, OtherMetric::TrackedTotal, arrivals);
     }
 
     /// The rows, by metric and day. A gap gives empty rows from the metric's first measured day up
@@ -48,10 +47,9 @@ impl Measured {
             let mut days: BTreeMap<_, Result<u64, &Gap>> =
                 values.into_iter().map(|(day, value)| (day, Ok(value))).collect();
             for gap in gaps.iter().rev().filter(|gap| gap.metrics.contains(&id)) {
-                let span = gap.from.max(first).series(1.day());
-                days.extend(
-                    span.take_while(|day| *day <= gap.to.min(today)).map(|day| (day, Err(gap))),
-                );
+                let last = gap.to.min(today);
+                let span = gap.from.max(first).series(1.day()).take_while(|day| *day <= last);
+                days.extend(span.map(|day| (day, Err(gap))));
             }
             rows.extend(days.into_iter().map(|(date_utc, value)| SeriesRow {
                 metric: id.clone(),

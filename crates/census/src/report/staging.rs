@@ -17,20 +17,10 @@ pub(super) struct Staging {
     next: PathBuf,
 }
 
-/// What was put in place.
-pub(super) struct Exchanged {
-    /// How many files we wrote.
-    pub files: usize,
-    /// Their total size.
-    pub bytes: u64,
-    /// Other people's files that were carried over, relative to the folder.
-    pub carried: Vec<PathBuf>,
-}
-
 impl Staging {
     /// Starts an empty version, clearing up after a process that was killed.
     pub(super) fn begin(public: &Path) -> Result<Self> {
-        // Through a link, such as one into a web root, it is the target that must be replaced.
+        // If `public` is a symlink, such as one into a web root, replace its target.
         let public = public.canonicalize().or_else(|_| std::path::absolute(public)).at(public)?;
         let (next, aside) = (beside(&public, "next"), beside(&public, "old"));
         if aside.exists() && !public.exists() {
@@ -48,12 +38,9 @@ impl Staging {
         &self.next
     }
 
-    /// Links in the files that are not ours, calls `before_exchange`, and swaps the folders.
-    pub(super) fn exchange(
-        self,
-        before_exchange: impl FnOnce() -> Result<()>,
-    ) -> Result<Exchanged> {
-        let (files, bytes) = self.write_inventory()?;
+    /// Links in the files that are not ours, calls `before_swap`, and swaps the folders. Returns
+    /// the relative paths of those files.
+    pub(super) fn exchange(self, before_swap: impl FnOnce() -> Result<()>) -> Result<Vec<PathBuf>> {
         let mut carried = Vec::new();
         let is_first = !self.public.exists();
         if !is_first {
@@ -62,13 +49,14 @@ impl Staging {
                 .at(&self.next)?;
         }
         self.protect_line_endings()?;
-        before_exchange()?;
+        before_swap()?;
         let swapped = if is_first { fs::rename(&self.next, &self.public) } else { self.swap() };
         swapped.map_err(|source| Error::Exchange { path: self.public.clone(), source })?;
-        Ok(Exchanged { files, bytes, carried })
+        Ok(carried)
     }
 
-    fn write_inventory(&self) -> Result<(usize, u64)> {
+    /// Lists the files written so far. Returns their number, and their size with the list.
+    pub(super) fn write_inventory(&self) -> Result<(usize, u64)> {
         let (mut paths, mut bytes) = (Vec::new(), 0);
         walk(&self.next, &mut |path, entry| {
             let metadata = entry.metadata()?;
@@ -82,7 +70,7 @@ impl Staging {
         paths.sort_unstable();
         let (path, text) = (self.next.join(INVENTORY), paths.concat());
         let mut file = File::create(&path).at(&path)?;
-        // All else can be rebuilt after a power cut.
+        // Only this file is synced, since the others can be rebuilt after a power cut.
         file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).at(&path)?;
         Ok((paths.len(), bytes + text.len() as u64))
     }
@@ -111,7 +99,9 @@ impl Staging {
         };
         let mut foreign = Vec::new();
         walk(&self.public, &mut |path, _| {
-            foreign.extend((!is_ours(path)).then(|| path.to_owned()));
+            if !is_ours(path) {
+                foreign.push(path.to_owned());
+            }
             Ok(true)
         })
         .at(&self.public)?;
@@ -146,7 +136,7 @@ impl Staging {
                 return Ok(());
             }
         }
-        // Some file systems, such as NFS, cannot exchange. `begin` mends a kill between these steps.
+        // Some file systems, such as NFS, cannot exchange. `begin` recovers from a crash here.
         let aside = beside(&self.public, "old");
         fs::rename(&self.public, &aside)?;
         fs::rename(&self.next, &self.public).inspect_err(|_| {

@@ -9,11 +9,14 @@ use tooltally_scoring::rules::{self, Rule, Severity};
 
 use super::{error::Result, series::Measured};
 use crate::drift::{Drift, differing_tools};
-use crate::files::{Metric, RuleSchema};
+use crate::files::{OtherMetric, RuleSchema};
 use crate::store::{Store, ToolListId};
 use crate::{SkillFile, Tool, ToolSet, records::SkillRecord};
 
-/// One list, read by the rules.
+/// Cached results are dropped when this file changes.
+const CODE: &str = include_str!("text_rules.rs");
+
+/// What the text rules found in one list.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Scanned {
     /// How many of its tools have a description.
@@ -26,7 +29,8 @@ pub(super) struct Scanned {
 
 impl Scanned {
     pub(super) fn of(tools: &[Tool]) -> Self {
-        let worst = tools.iter().flat_map(matching).map(|rule| rule.severity).max();
+        let matching = tools.iter().flat_map(|tool| rules::matching(&tool.text()));
+        let worst = matching.map(|rule| rule.severity).max();
         Self {
             descriptions: tools.iter().filter(|tool| !tool.description().is_empty()).count() as u32,
             high_severity: worst == Some(Severity::High),
@@ -57,19 +61,15 @@ pub(super) fn measure(
     let lists = nights.iter().flat_map(|(_, lists)| lists).copied();
     let others = lists.filter(|list| !scanned.contains_key(list));
     let scan = |list: &ToolSet| Scanned::of(&list.tools().collect::<Vec<_>>());
-    scanned.extend(store.per_tool_list(
-        ("scanned", include_str!("text_rules.rs")),
-        others,
-        scan,
-    )?);
+    scanned.extend(store.per_tool_list(("scanned", CODE), others, scan)?);
     for (night, lists) in nights {
         let (mut descriptions, mut matches) = (0, 0);
         for list in lists.iter().filter_map(|list| scanned.get(list)) {
             descriptions += u64::from(list.descriptions);
             matches += u64::from(list.high_severity);
         }
-        measured.set(Metric::DESCRIPTIONS_SCANNED, night, descriptions);
-        measured.set(Metric::HIGH_RISK_MATCHES, night, matches);
+        measured.set(OtherMetric::DescriptionsScanned, night, descriptions);
+        measured.set(OtherMetric::HighRiskMatches, night, matches);
     }
     Ok(())
 }
@@ -78,19 +78,13 @@ pub(super) fn compare_lists(
     store: &Store,
     pairs: impl IntoIterator<Item = (ToolListId, ToolListId)>,
 ) -> Result<HashMap<(ToolListId, ToolListId), Compared>> {
-    Ok(store.per_tool_list_pair(
-        ("compared", include_str!("text_rules.rs")),
-        pairs,
-        |old, new| {
-            let pairs = differing_tools(old, new);
-            let new_rules: BTreeSet<_> = pairs
-                .iter()
-                .flat_map(rules::new_matches)
-                .map(|found| found.rule.id.to_owned())
-                .collect();
-            Compared { drift: Drift::count(&pairs), new_rules: new_rules.into_iter().collect() }
-        },
-    )?)
+    let compare = |old: &ToolSet, new: &ToolSet| {
+        let pairs = differing_tools(old, new);
+        let matches = pairs.iter().flat_map(rules::new_matches);
+        let new_rules: BTreeSet<_> = matches.map(|found| found.rule.id.to_owned()).collect();
+        Compared { drift: Drift::count(&pairs), new_rules: new_rules.into_iter().collect() }
+    };
+    Ok(store.per_tool_list_pair(("compared", CODE), pairs, compare)?)
 }
 
 pub(super) fn scan_skills(files: Vec<SkillFile>) -> Vec<SkillRecord> {
@@ -98,7 +92,7 @@ pub(super) fn scan_skills(files: Vec<SkillFile>) -> Vec<SkillRecord> {
         path,
         sha256,
         first_seen,
-        text_rules: ids(&rules::matching(&text)),
+        text_rules: rules::matching(&text).iter().map(|rule| rule.id.to_owned()).collect(),
     };
     files.into_par_iter().map(scan).collect()
 }
@@ -110,12 +104,4 @@ pub(super) fn described() -> BTreeMap<String, RuleSchema> {
         (rule.id.to_owned(), RuleSchema { severity, summary })
     };
     rules::RULES.iter().map(describe).collect()
-}
-
-fn ids(rules: &[&Rule]) -> Vec<String> {
-    rules.iter().map(|rule| rule.id.to_owned()).collect()
-}
-
-fn matching(tool: &Tool) -> Vec<&'static Rule> {
-    rules::matching(&tool.text())
 }

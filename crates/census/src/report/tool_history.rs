@@ -1,4 +1,4 @@
-//! Tool history and drift: each sighting, set against the one before it.
+//! Tool history and drift: each sighting, compared with the one before it.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -62,7 +62,7 @@ pub(super) fn write(
         }
         let backfilled = history.unlisted.iter().filter(|tried| tried.origin == Origin::Backfill);
         rows.extend(backfilled.map(|tried| unlisted_row(&server, tried)));
-        rows.sort_by_key(ToolHistoryRow::place_in_time);
+        rows.sort_by_key(ToolHistoryRow::sort_key);
         for row in rows.into_iter().filter(|row| edition.keeps(row.month())) {
             months.entry(row.month()).or_default().push(row);
         }

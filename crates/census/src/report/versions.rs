@@ -1,11 +1,44 @@
-//! Manifests, and the files of earlier days that never change.
+//! The version being published, its manifests, and the files of earlier days that never change.
 
-use jiff::{Timestamp, civil::Date};
+use jiff::{Span, Timestamp, civil::Date};
 use rayon::prelude::*;
 
-use super::{Edition, data_dir::DataDir, error::Result};
-use crate::files::{DataFile, FileEntry, Manifest, Schema, VersionEntry};
-use crate::store::Store;
+use super::{Options, data_dir::DataDir, error::Result};
+use crate::files::{DataFile, FileEntry, Manifest, Month, Schema, VersionEntry};
+use crate::{store::Store, utc_day};
+
+/// Which version is being published, and how far back its history reaches.
+pub(super) struct Edition {
+    pub version: Date,
+    pub published_at: Timestamp,
+    /// The first month that is kept, when there is a limit.
+    pub history_from: Option<Month>,
+    /// The versions of earlier days, oldest first.
+    pub earlier: Vec<(Date, Timestamp)>,
+}
+
+impl Edition {
+    pub(super) fn new(store: &Store, options: &Options) -> Result<Self> {
+        let mut earlier = store.versions()?;
+        let now = Timestamp::from_second(options.now.as_second()).unwrap_or(options.now);
+        // Earlier versions never change. If the clock has gone back, republish the newest one.
+        let ahead = earlier.last().filter(|(day, _)| *day > utc_day(now));
+        let published_at = ahead.map_or(now, |(_, published_at)| *published_at);
+        let version = utc_day(published_at);
+        earlier.retain(|(day, _)| *day < version);
+        // A limit that reaches back before the year 1 is ignored.
+        let history_from = options.keep_months.and_then(|months| {
+            let back = Span::new().try_months(months.get() - 1).ok()?;
+            version.checked_sub(back).ok().filter(|day| day.year() > 0).map(Month::from)
+        });
+        Ok(Self { version, published_at, history_from, earlier })
+    }
+
+    /// Whether a month's history is published.
+    pub(super) fn keeps(&self, month: Month) -> bool {
+        self.history_from.is_none_or(|first| month >= first)
+    }
+}
 
 /// Writes the earlier days' manifests and rankings as they were, and lists those days.
 pub(super) fn repeat_earlier(
@@ -39,8 +72,8 @@ pub(super) fn write(
         versions: Vec::new(),
     };
     let file = data.indented_json(DataFile::VersionManifest(edition.version), &manifest)?;
-    versions
-        .push(VersionEntry { sha256: None, ..entry(edition.version, edition.published_at, file) });
+    let newest = entry(edition.version, edition.published_at, file);
+    versions.push(VersionEntry { sha256: None, ..newest });
     versions.reverse();
     manifest.versions = versions;
     data.indented_json(DataFile::Manifest, &manifest)?;

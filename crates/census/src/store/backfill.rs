@@ -12,7 +12,7 @@ use crate::{Registry, RosterPlace, readers::Version, utc_day};
 /// How many of a server's newest stable versions are considered.
 pub const MAX_VERSIONS: usize = 150;
 /// How many PyPI servers are taken from outside the roster.
-pub const MAX_SWEPT_PYPI_SERVERS: usize = 100;
+const MAX_SWEPT_PYPI_SERVERS: usize = 100;
 
 /// The packages to backfill: those on the roster, by rank, and then the most downloaded PyPI
 /// servers that have been seen to start.
@@ -49,16 +49,16 @@ pub struct Due {
     pub versions: Vec<Version>,
     /// How many are in tool history already.
     pub known: usize,
-    /// How many are prereleases or yanked, which installers pass over.
+    /// How many are prereleases or yanked, which installers skip.
     pub unstable: usize,
     /// How many are older than the newest [`MAX_VERSIONS`].
     pub over_cap: usize,
-    /// How many have no publish time, so that they cannot be placed.
+    /// How many have no publish time, and so cannot be put in order.
     pub undated: usize,
 }
 
 impl Due {
-    /// Sorts out a package's versions. Those published before `since` are not counted at all.
+    /// Classifies a package's versions. Those published before `since` are not counted at all.
     pub fn select(mut versions: Vec<Version>, since: Date, history: &ToolHistory) -> Self {
         versions.retain(|version| version.published_at.is_none_or(|at| utc_day(at) >= since));
         versions.reverse();

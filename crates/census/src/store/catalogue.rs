@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::civil::Date;
 
-use super::columns::{Day, Json, Queries, Text};
+use super::sql::{Day, Json, Text};
 use super::{Result, Store};
 use crate::catalogue::{Background, Catalogue, IssuedIds};
 use crate::plan::Plan;
@@ -34,7 +34,7 @@ impl Store {
 
     /// Moves history that is stored under an address with its token to the masked id, so that it
     /// continues and the token is not published. Only the settings tell which addresses are the
-    /// operator's, so no migration could do this. Returns whether there was any.
+    /// operator's, so no migration could do this. Returns whether anything was moved.
     fn mask_stored_ids(&self, catalogue: &Catalogue) -> Result<bool> {
         let mut changed = 0;
         self.write(|db| {
@@ -44,7 +44,7 @@ impl Store {
                 if old == target.id {
                     continue;
                 }
-                // The first may have a history of its own already.
+                // If the masked id is taken already, fall back to the id with a digest.
                 for new in [&target.id, &ServerId::with_digest(url)] {
                     let ids = [old.as_str(), new.as_str()];
                     changed +=
@@ -60,14 +60,14 @@ impl Store {
     }
 
     /// Gives each of the operator's addresses in a plan the id that its history is stored under.
-    /// A plan of the first release does not say which that is.
+    /// Plans written by the first release do not include that id.
     pub(super) fn use_stored_ids(&self, plan: &mut Plan) -> Result<()> {
         let mut taken = HashSet::new();
         for job in plan.jobs.iter_mut().filter(|job| !job.discovered && job.known_as.is_none()) {
             let Target::Url(url) = &job.target else { continue };
             let ids = [ServerId::unmasked(url), job.target.id(), ServerId::with_digest(url)];
             let sql = "SELECT name FROM json_each(?) JOIN servers ON name = value ORDER BY key";
-            let stored = self.read(|db| db.first(sql, [Json(&ids)], |row| row.get(0)))?;
+            let stored = self.db().value(sql, [Json(&ids)])?;
             let [_, masked, with_digest] = ids;
             let id = stored.map_or(masked, |Text(id)| id);
             job.known_as = Some(if taken.insert(id.clone()) { id } else { with_digest });
@@ -96,14 +96,12 @@ impl Store {
 
     fn issued_ids(&self) -> Result<IssuedIds> {
         let mut ids = IssuedIds::default();
-        self.read(|db| {
-            db.all::<_, ()>("SELECT name, leads_to, first_seen FROM entry_ids", [], |row| {
-                let (Text(name), Text(id), first_seen): (Text<EntryId>, _, Option<Day>) =
-                    row.try_into()?;
-                ids.first_seen.extend(first_seen.map(|Day(day)| (name.clone(), day)));
-                ids.leads_to.insert(name, id);
-                Ok(())
-            })
+        self.db().all::<_, ()>("SELECT name, leads_to, first_seen FROM entry_ids", [], |row| {
+            let (Text(name), Text(id), first_seen): (Text<EntryId>, _, Option<Day>) =
+                row.try_into()?;
+            ids.first_seen.extend(first_seen.map(|Day(day)| (name.clone(), day)));
+            ids.leads_to.insert(name, id);
+            Ok(())
         })?;
         Ok(ids)
     }

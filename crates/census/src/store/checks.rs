@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::civil::Date;
 
-use super::columns::{Day, Queries, Text};
+use super::sql::{Day, Text};
 use super::{Result, Store};
 use crate::records::Verdict;
 use crate::{Reason, ServerId, Status};
@@ -63,36 +63,32 @@ impl Store {
         &self,
         is_void: impl Fn(&ServerId, Date) -> bool,
     ) -> Result<HashMap<ServerId, Checks>> {
-        self.read(|db| {
-            let mut servers: Vec<(ServerId, Checks)> = Vec::new();
-            let mut last_server = None;
-            let findings: HashMap<i64, (usize, Reason, Option<String>)> = db.all(
-                "SELECT findings.id, server, name, reason, version FROM servers
-                 CROSS JOIN findings ON server = servers.id ORDER BY servers.id",
-                [],
-                |row| {
-                    let server: i64 = row.get(1)?;
-                    if last_server.replace(server) != Some(server) {
-                        servers.push((row.get::<_, Text<_>>(2)?.0, Checks::default()));
-                    }
-                    let Text(reason) = row.get(3)?;
-                    Ok((row.get(0)?, (servers.len() - 1, reason, row.get(4)?)))
-                },
-            )?;
-            let nights: Vec<Day> =
-                db.all("SELECT day FROM nights ORDER BY day DESC", [], |row| row.get(0))?;
-            for night @ Day(day) in nights {
-                db.all::<_, ()>("SELECT finding FROM results WHERE day = ?", [night], |row| {
-                    if let Some(&(at, reason, ref version)) = findings.get(&row.get(0)?)
-                        && reason != Reason::NotAttempted
-                        && !is_void(&servers[at].0, day)
-                    {
-                        servers[at].1.add_earlier(Check { day, reason }, version.as_deref());
-                    }
-                    Ok(())
-                })?;
+        let db = self.db();
+        let mut servers: Vec<(ServerId, Checks)> = Vec::new();
+        let mut last_server = None;
+        let sql = "SELECT findings.id, server, name, reason, version FROM servers
+                   CROSS JOIN findings ON server = servers.id ORDER BY servers.id";
+        let records: HashMap<i64, (usize, Reason, Option<String>)> = db.all(sql, [], |row| {
+            let server: i64 = row.get(1)?;
+            if last_server.replace(server) != Some(server) {
+                servers.push((row.get::<_, Text<_>>(2)?.0, Checks::default()));
             }
-            Ok(servers.into_iter().collect())
-        })
+            let Text(reason) = row.get(3)?;
+            Ok((row.get(0)?, (servers.len() - 1, reason, row.get(4)?)))
+        })?;
+        let nights: Vec<Day> =
+            db.all("SELECT day FROM nights ORDER BY day DESC", [], |row| row.get(0))?;
+        for night @ Day(day) in nights {
+            db.all::<_, ()>("SELECT finding FROM results WHERE day = ?", [night], |row| {
+                if let Some(&(at, reason, ref version)) = records.get(&row.get(0)?)
+                    && reason != Reason::NotAttempted
+                    && !is_void(&servers[at].0, day)
+                {
+                    servers[at].1.add_earlier(Check { day, reason }, version.as_deref());
+                }
+                Ok(())
+            })?;
+        }
+        Ok(servers.into_iter().collect())
     }
 }

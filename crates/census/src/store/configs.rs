@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use jiff::civil::Date;
-use rusqlite::Connection;
 
-use super::columns::{Json, Queries, Text};
+use super::sql::{Db, Json, Text};
 use super::{Result, Store};
 use crate::{ConfigCoverage, ConfigUse, RepositoryId, ServerId};
 
@@ -27,32 +26,28 @@ pub struct ConfigFile {
 }
 
 impl Store {
-    /// How widely each server is configured, and how much of GitHub that rests on.
+    /// How widely each server is configured, and how many of GitHub's config files were read.
     pub fn config_uses(&self) -> Result<(HashMap<ServerId, ConfigUse>, ConfigCoverage)> {
         let (reported, finished) = self.bookmark(COVERAGE)?.unwrap_or_default();
         let count = |row: &rusqlite::Row<'_>, column| row.get(column).map(i64::unsigned_abs);
-        self.read(|db| {
-            let uses = db.all(
-                "SELECT server.value, count(DISTINCT repository), count(DISTINCT owner),
-                        count(DISTINCT blob)
-                 FROM config_blobs CROSS JOIN json_each(servers) AS server
-                 CROSS JOIN config_files USING (blob) GROUP BY server.value",
-                [],
-                |row| {
-                    let counts = ConfigUse {
-                        repositories: count(row, 1)?,
-                        owners: count(row, 2)?,
-                        distinct_files: count(row, 3)?,
-                    };
-                    Ok((row.get::<_, Text<_>>(0)?.0, counts))
-                },
-            )?;
-            let sql = "SELECT count(*), count(servers)
-                       FROM config_files LEFT JOIN config_blobs USING (blob)";
-            let totals = db.first(sql, [], |row| Ok((count(row, 0)?, count(row, 1)?)))?;
-            let (listed, read) = totals.unwrap_or_default();
-            Ok((uses, ConfigCoverage { reported: listed.max(reported), listed, read, finished }))
-        })
+        let sql = "SELECT server.value, count(DISTINCT repository), count(DISTINCT owner),
+                          count(DISTINCT blob)
+                   FROM config_blobs CROSS JOIN json_each(servers) AS server
+                   CROSS JOIN config_files USING (blob) GROUP BY server.value";
+        let db = self.db();
+        let uses = db.all(sql, [], |row| {
+            let counts = ConfigUse {
+                repositories: count(row, 1)?,
+                owners: count(row, 2)?,
+                distinct_files: count(row, 3)?,
+            };
+            Ok((row.get::<_, Text<_>>(0)?.0, counts))
+        })?;
+        let sql = "SELECT count(*), count(servers)
+                   FROM config_files LEFT JOIN config_blobs USING (blob)";
+        let totals = db.first(sql, [], |row| Ok((count(row, 0)?, count(row, 1)?)))?;
+        let (listed, read) = totals.unwrap_or_default();
+        Ok((uses, ConfigCoverage { reported: listed.max(reported), listed, read, finished }))
     }
 
     /// Keeps how many files the searches say exist, and the day on which a sweep last ended.
@@ -66,12 +61,9 @@ impl Store {
         let sql = "SELECT name, repository, owner, path, blob FROM config_files
                    WHERE blob > ? AND blob NOT IN (SELECT blob FROM config_blobs)
                    GROUP BY blob ORDER BY blob LIMIT ?";
-        self.read(|db| {
-            db.all(sql, (after, limit), |row| {
-                let (Text(repository), repository_number, owner_number, path, blob) =
-                    row.try_into()?;
-                Ok(ConfigFile { repository, repository_number, owner_number, path, blob })
-            })
+        self.db().all(sql, (after, limit), |row| {
+            let (Text(repository), repository_number, owner_number, path, blob) = row.try_into()?;
+            Ok(ConfigFile { repository, repository_number, owner_number, path, blob })
         })
     }
 
@@ -85,12 +77,12 @@ impl Store {
     }
 }
 
-pub(super) fn record_file(db: &Connection, file: &ConfigFile, sweep: u32) -> Result<()> {
+pub(super) fn record_file(db: &Db, file: &ConfigFile, sweep: u32) -> Result<()> {
     let ConfigFile { repository, repository_number, owner_number, path, blob } = file;
     let row = (repository_number, path, owner_number, Text(repository), blob, sweep);
     db.run("INSERT OR REPLACE INTO config_files VALUES (?, ?, ?, ?, ?, ?)", row).map(drop)
 }
 
-pub(super) fn record_blob(db: &Connection, blob: &str, servers: &[ServerId]) -> Result<()> {
+pub(super) fn record_blob(db: &Db, blob: &str, servers: &[ServerId]) -> Result<()> {
     db.run("INSERT OR REPLACE INTO config_blobs VALUES (?, ?)", (blob, Json(servers))).map(drop)
 }

@@ -7,22 +7,21 @@ use rayon::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use super::columns::Queries;
 use super::{Result, Store, StoreError, ToolListId};
 use crate::{Subject, ToolSet};
 
 /// How many new values are committed together, so that a stopped run keeps most of its work.
 const BATCH: usize = 2048;
 
-/// A list and the one that it is compared with, a list twice, or the start of a README's hash.
+/// A cache key: the ids of two lists, one id twice, or the first 16 bytes of a README's hash.
 type Key = (i64, i64);
 type Pair = (ToolListId, ToolListId);
 
 impl Store {
     /// Applies `derive` to each list, in parallel, unless its value is kept from an earlier call.
     ///
-    /// `kind` names the figure, and `code` is the source of `derive`. Values of this kind that are
-    /// for other lists, or that other code or rules gave, are forgotten, so ask for all in one call.
+    /// `kind` names the cache, and `code` is the source of `derive`. A call evicts the values of
+    /// other lists and of other code or rules, so ask for every list in one call.
     pub(crate) fn per_tool_list<T: Serialize + DeserializeOwned + Send>(
         &self,
         (kind, code): (&str, &str),
@@ -67,10 +66,8 @@ impl Store {
             Ok(derive(&self.readme(holders[&key])?.unwrap_or_default()))
         })?;
         let shared: HashMap<_, _> = values.into_iter().map(|(k, v)| (k, Arc::new(v))).collect();
-        Ok(readmes
-            .into_iter()
-            .map(|(of, digest)| (of, Arc::clone(&shared[&key(&digest)])))
-            .collect())
+        let with_value = |(of, digest)| (of, Arc::clone(&shared[&key(&digest)]));
+        Ok(readmes.into_iter().map(with_value).collect())
     }
 
     fn derived<T: Serialize + DeserializeOwned + Send>(

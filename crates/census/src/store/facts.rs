@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use rusqlite::Connection;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::columns::{Json, Queries, Text, pack, unpack};
+use super::sql::{Db, Json, Text, pack, unpack};
 use super::{Result, Store};
+use crate::catalogue::Background;
 use crate::{
     Incident, PackageFacts, PackageId, Product, Release, RepositoryFacts, RepositoryId, Subject,
 };
@@ -18,41 +18,36 @@ const MAX_INCIDENTS: usize = 1000;
 impl Store {
     /// What the registries last said about each package.
     pub fn package_facts(&self) -> Result<HashMap<PackageId, PackageFacts>> {
-        self.read(|db| {
-            db.all("SELECT subject, body FROM facts WHERE subject < 'repo:'", [], |row| {
-                row.try_into().map(|(Text(package), Json(facts))| (package, facts))
-            })
-        })
+        let sql = "SELECT subject, body FROM facts WHERE subject < 'repo:'";
+        self.db().all(sql, [], |row| row.try_into().map(|(Text(id), Json(facts))| (id, facts)))
     }
 
     /// What GitHub last said about a repository.
     pub fn repository_facts(&self, repository: &RepositoryId) -> Result<Option<RepositoryFacts>> {
         let subject = [Text(Subject::from(repository))];
         let sql = "SELECT body FROM facts WHERE subject = ?";
-        self.read(|db| db.first(sql, subject, |row| row.get(0).map(|Json(facts)| facts)))
+        Ok(self.db().value(sql, subject)?.map(|Json(facts)| facts))
     }
 
     /// What GitHub last said about each repository.
     pub fn all_repository_facts(&self) -> Result<HashMap<RepositoryId, RepositoryFacts>> {
         let sql = "SELECT substr(subject, 6), body FROM facts WHERE subject >= 'repo:'";
-        self.read(|db| {
-            db.all(sql, [], |row| row.try_into().map(|(Text(id), Json(facts))| (id, facts)))
-        })
+        self.db().all(sql, [], |row| row.try_into().map(|(Text(id), Json(facts))| (id, facts)))
     }
 
     /// A repository's stable releases, newest first.
     pub fn releases(&self, repository: &RepositoryId) -> Result<Vec<Release>> {
-        self.read(|db| events(db, &repository.into()))
+        events(&self.db(), &repository.into())
     }
 
     /// The incidents on a product's status page, newest first.
     pub fn incidents(&self, product: &Product) -> Result<Vec<Incident>> {
-        self.read(|db| events(db, &product.subject()))
+        events(&self.db(), &product.subject())
     }
 
-    /// What was looked up that bears on merging listings. Its `ids` are empty.
-    pub fn background(&self) -> Result<crate::catalogue::Background> {
-        let mut background = crate::catalogue::Background::default();
+    /// The stored facts that are needed to merge listings. Its `ids` are empty.
+    pub fn background(&self) -> Result<Background> {
+        let mut background = Background::default();
         let repositories = &mut background.repositories;
         for (repository, facts) in self.all_repository_facts()? {
             repositories.entry(repository).or_default().renamed_to = facts.renamed_to;
@@ -70,24 +65,24 @@ impl Store {
     }
 }
 
-pub(super) fn record(db: &Connection, subject: Subject, facts: &impl Serialize) -> Result<()> {
+pub(super) fn record(db: &Db, subject: Subject, facts: &impl Serialize) -> Result<()> {
     let sql =
         "INSERT INTO facts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2 WHERE body != ?2";
     db.run(sql, (Text(subject), Json(facts))).map(drop)
 }
 
-pub(super) fn add_releases(db: &Connection, of: &RepositoryId, new: &[Release]) -> Result<()> {
+pub(super) fn add_releases(db: &Db, of: &RepositoryId, new: &[Release]) -> Result<()> {
     add_events(db, &of.into(), new, MAX_RELEASES, |release| (release.published_at, &release.tag))
 }
 
-pub(super) fn add_incidents(db: &Connection, product: &str, new: &[Incident]) -> Result<()> {
+pub(super) fn add_incidents(db: &Db, product: &str, new: &[Incident]) -> Result<()> {
     let subject = Subject::Product(product.to_owned());
     add_events(db, &subject, new, MAX_INCIDENTS, |incident| (incident.started_at, &incident.id))
 }
 
 /// `key` gives an event's time and its id. A new event replaces a known one with the same id.
 fn add_events<T: Clone + PartialEq + Serialize + DeserializeOwned>(
-    db: &Connection,
+    db: &Db,
     subject: &Subject,
     new: &[T],
     limit: usize,
@@ -104,8 +99,8 @@ fn add_events<T: Clone + PartialEq + Serialize + DeserializeOwned>(
     db.run("INSERT OR REPLACE INTO events VALUES (?, ?)", (Text(subject), pack(&all)?)).map(drop)
 }
 
-fn events<T: DeserializeOwned>(db: &Connection, subject: &Subject) -> Result<Vec<T>> {
+fn events<T: DeserializeOwned>(db: &Db, subject: &Subject) -> Result<Vec<T>> {
     let sql = "SELECT body FROM events WHERE subject = ?";
-    let body: Option<Vec<u8>> = db.first(sql, [Text(subject)], |row| row.get(0))?;
+    let body: Option<Vec<u8>> = db.value(sql, [Text(subject)])?;
     body.as_deref().map_or(Ok(Vec::new()), unpack)
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use jiff::civil::Date;
-use rusqlite::Connection;
 
-use super::columns::{Day, Json, Moment, Queries, Text};
+use super::sql::{Day, Db, Json, Moment, Text};
 use super::{Result, Store, StoreError, ToolListId, latest, series};
 use crate::{ListResult, Observation, Reason, private_file};
 
@@ -23,7 +22,7 @@ const REMOVALS: &[&str] = &[
     "DELETE FROM plans WHERE day > ?",
     "DELETE FROM unlisted_versions WHERE night > ?",
     "DELETE FROM sightings WHERE first_night > ?",
-    // What was also seen before is now last seen on the last night that found it.
+    // A sighting that began earlier now ends on the last remaining night that saw it.
     "UPDATE sightings SET (last_night, last_seen_at) = (
          SELECT coalesce(max(day), first_night), max(observed_at, coalesce(max(started_at), 0))
          FROM nights CROSS JOIN results USING (day) JOIN findings ON findings.id = finding
@@ -34,7 +33,7 @@ const REMOVALS: &[&str] = &[
      OR first_seen IS NULL AND leads_to IN (SELECT name FROM entry_ids WHERE first_seen > ?1)",
     "DELETE FROM lookups WHERE checked > ?",
     "DELETE FROM skill_texts WHERE first_seen > ?",
-    // A listing has no history to go back in, so it only becomes due for a crawl.
+    // Earlier copies of a listing are not kept, so only its date is moved back.
     "UPDATE listings SET seen_at = ?1 * 86400000 WHERE seen_at >= (?1 + 1) * 86400000",
     // A crawl or sweep that holds a later date would wait for it, so it starts afresh.
     "DELETE FROM bookmarks WHERE EXISTS (
@@ -65,7 +64,7 @@ impl Store {
             UNION ALL SELECT max(day) FROM plans UNION ALL SELECT max(last_night) FROM sightings
             UNION ALL SELECT max(checked) FROM series UNION ALL SELECT max(checked) FROM lookups
             UNION ALL SELECT max(seen_at) / 86400000 FROM listings)";
-        let day: Option<Option<Day>> = self.read(|db| db.first(sql, [], |row| row.get(0)))?;
+        let day: Option<Option<Day>> = self.db().value(sql, [])?;
         Ok(day.flatten().map(|Day(day)| day))
     }
 
@@ -74,7 +73,7 @@ impl Store {
         let failed = |source| StoreError::Create { path: path.to_owned(), source };
         let file = private_file::options().create_new(true).open(path).map_err(failed)?;
         let name = path.as_os_str().as_encoded_bytes();
-        let copied = self.read(|db| db.run("VACUUM INTO CAST(? AS TEXT)", [name]));
+        let copied = self.db().run("VACUUM INTO CAST(? AS TEXT)", [name]);
         let synced = copied.and_then(|_| file.sync_all().map_err(failed));
         // Half a copy must not pass for a backup.
         synced.inspect_err(|_| drop(std::fs::remove_file(path)))
@@ -89,7 +88,7 @@ impl Store {
         self.write(|db| {
             let count = |table: &str| {
                 let sql = format!("SELECT count(*) FROM {table} WHERE day > ?");
-                Ok::<_, StoreError>(db.first(&sql, [day], |row| row.get::<_, u32>(0))?.unwrap_or(0))
+                Ok::<_, StoreError>(db.value::<u32>(&sql, [day])?.unwrap_or(0))
             };
             let (nights, versions) = (count("nights")? as usize, count("versions")? as usize);
             let sql = "SELECT server FROM observations WHERE day > ?";
@@ -111,9 +110,9 @@ impl Store {
     }
 }
 
-/// Makes an observation of a server's last conclusive result, or of its last one `with_tools`, unless
-/// it still has one.
-fn restore_observation(db: &Connection, server: i64, with_tools: bool) -> Result<()> {
+/// Rebuilds the observation for a server's last conclusive result (or its last result
+/// `with_tools`), if that observation is no longer stored.
+fn restore_observation(db: &Db, server: i64, with_tools: bool) -> Result<()> {
     let conclusive: Vec<_> = Reason::ALL.iter().filter(|reason| reason.is_conclusive()).collect();
     let last = db.first(
         "SELECT day, started_at, reason, findings.version, findings.tools, conditions
@@ -136,7 +135,7 @@ fn restore_observation(db: &Connection, server: i64, with_tools: bool) -> Result
     let Some((night, at, mut seen, tools)) = last else { return Ok(()) };
     if let Some(list) = tools {
         let sql = "SELECT lower(hex(sha256)) FROM sightings WHERE tools = ?";
-        seen.description_sha256 = db.first(sql, [list], |row| row.get(0))?;
+        seen.description_sha256 = db.value(sql, [list])?;
         seen.lists.tools = ListResult::Listed;
     }
     latest::replace(db, server, night, at, &seen, tools.map(ToolListId))

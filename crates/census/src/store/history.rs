@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use jiff::civil::Date;
-use rusqlite::{Connection, Row};
+use jiff::{Timestamp, civil::Date};
+use rusqlite::Row;
 
-use super::columns::{Day, Hex, Moment, Queries, Text};
+use super::sql::{Day, Db, Hex, Moment, Text};
 use super::{Result, Store, StoreError, ToolListId};
 use crate::{Family, Observation, Reason, ServerId};
-use jiff::Timestamp;
 
 /// A UTC day on which probing began.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +23,7 @@ pub struct Night {
 pub struct Probed {
     /// What was probed.
     pub server: ServerId,
-    /// The families that it counts in. With none, it bears only on the server's status and tools.
+    /// The families that it counts in. With none, it affects only the server's status and tools.
     pub families: Vec<Family>,
     /// When the probe ended.
     pub observed_at: Timestamp,
@@ -35,7 +34,7 @@ pub struct Probed {
 /// Families by the number that is stored for them. Add only at the end.
 const FAMILIES: [Family; 4] =
     [Family::RemoteDaily, Family::Nightly, Family::WeeklySweep, Family::SetupSweep];
-/// The number for a result that was asked for out of turn, and counts in no family.
+/// The number for a result that was requested outside the schedule, and counts in no family.
 const UNSCHEDULED: u8 = u8::MAX;
 
 /// One recorded probe result. It describes the launch that decided the outcome.
@@ -68,34 +67,25 @@ impl Store {
     /// Prepares to read the results recorded so far.
     pub fn history(&self) -> Result<History<'_>> {
         let mut positions = HashMap::new();
-        let records = self.read(|db| {
-            db.all(
-                "SELECT findings.id, name, version, reason, tool_count, sha256, tools
-                 FROM servers CROSS JOIN findings ON server = servers.id ORDER BY name",
-                [],
-                |row| {
-                    positions.insert(row.get(0)?, positions.len() as u32);
-                    read_record(row)
-                },
-            )
+        let sql = "SELECT findings.id, name, version, reason, tool_count, sha256, tools
+                   FROM servers CROSS JOIN findings ON server = servers.id ORDER BY name";
+        let records = self.db().all(sql, [], |row| {
+            positions.insert(row.get(0)?, positions.len() as u32);
+            read_record(row)
         })?;
         Ok(History { store: self, records, positions })
     }
 
     /// One server's result on each night, oldest first.
     pub fn records_of(&self, server: &ServerId) -> Result<Vec<(Night, ProbeRecord)>> {
-        self.read(|db| {
-            db.all(
-                "SELECT DISTINCT day, name, version, reason, tool_count, sha256, tools, started_at
-                 FROM servers CROSS JOIN nights CROSS JOIN results USING (day)
-                 JOIN findings ON findings.id = finding
-                 WHERE name = ? AND results.server = servers.id ORDER BY day",
-                [server.as_str()],
-                |row| {
-                    let (Day(day), Moment(started_at)) = (row.get(0)?, row.get(7)?);
-                    Ok((Night { day, started_at }, read_record(row)?))
-                },
-            )
+        let sql =
+            "SELECT DISTINCT day, name, version, reason, tool_count, sha256, tools, started_at
+                   FROM servers CROSS JOIN nights CROSS JOIN results USING (day)
+                   JOIN findings ON findings.id = finding
+                   WHERE name = ? AND results.server = servers.id ORDER BY day";
+        self.db().all(sql, [server.as_str()], |row| {
+            let (Day(day), Moment(started_at)) = (row.get(0)?, row.get(7)?);
+            Ok((Night { day, started_at }, read_record(row)?))
         })
     }
 }
@@ -120,13 +110,12 @@ impl History<'_> {
 
     /// A night's results, skipped ones included, in the order of [`Family::ALL`] and then by server.
     pub fn night(&self, night: Date) -> Result<Vec<(Family, &ProbeRecord)>> {
-        let results: Option<Vec<(Family, u32)>> = self.store.read(|db| {
-            let sql = "SELECT family, finding FROM results WHERE day = ? AND family != ?";
-            db.all(sql, (Day(night), UNSCHEDULED), |row| {
+        let sql = "SELECT family, finding FROM results WHERE day = ? AND family != ?";
+        let results: Option<Vec<_>> =
+            self.store.db().all(sql, (Day(night), UNSCHEDULED), |row| {
                 let family = FAMILIES.get(usize::from(row.get::<_, u8>(0)?)).copied();
                 Ok(family.zip(self.positions.get(&row.get(1)?).copied()))
-            })
-        })?;
+            })?;
         let mut results = results.ok_or_else(|| StoreError::damaged("a finding is missing"))?;
         results.sort_unstable();
         Ok(results.into_iter().map(|(family, at)| (family, &self.records[at as usize])).collect())
@@ -134,7 +123,7 @@ impl History<'_> {
 }
 
 pub(super) fn insert(
-    db: &Connection,
+    db: &Db,
     server: i64,
     night: Day,
     probed: &Probed,
@@ -154,37 +143,38 @@ pub(super) fn insert(
         (night, server),
         |row| <(i64, Text<Reason>)>::try_from(row),
     )?;
-    let finding = match earlier {
+    let record = match earlier {
         Some((kept, Text(was))) if weight(was) > weight(reason) || overtaken.is_some() => kept,
-        _ => finding_key(db, server, probed, tools)?,
+        _ => record_key(db, server, probed, tools)?,
+    };
+    let insert = |family: u8| {
+        db.run("INSERT INTO results VALUES (?, ?, ?, ?)", (night, server, family, record))
     };
     if probed.families.is_empty() {
         let sql = "UPDATE results SET finding = ?3 WHERE day = ?1 AND server = ?2";
-        if db.run(sql, (night, server, finding))? == 0 {
-            db.run(
-                "INSERT INTO results VALUES (?, ?, ?, ?)",
-                (night, server, UNSCHEDULED, finding),
-            )?;
+        if db.run(sql, (night, server, record))? == 0 {
+            insert(UNSCHEDULED)?;
         }
         return Ok(());
     }
     db.run("DELETE FROM results WHERE day = ? AND server = ?", (night, server))?;
     for (number, _) in (0u8..).zip(FAMILIES).filter(|(_, f)| probed.families.contains(f)) {
-        db.run("INSERT INTO results VALUES (?, ?, ?, ?)", (night, server, number, finding))?;
+        insert(number)?;
     }
     Ok(())
 }
 
-fn finding_key(
-    db: &Connection,
+fn record_key(
+    db: &Db,
     server: i64,
     Probed { observation, .. }: &Probed,
     tools: Option<ToolListId>,
 ) -> Result<i64> {
     let unaided = observation.unaided_tools();
-    let sha256 = match observation.conditions.guessed {
-        true => unaided.map(|tools| tools.description_sha256()),
-        false => observation.whole_tools().and(observation.description_sha256.clone()),
+    let sha256 = if observation.conditions.guessed {
+        unaided.map(|tools| tools.description_sha256())
+    } else {
+        observation.whole_tools().and(observation.description_sha256.clone())
     };
     let columns = rusqlite::params![
         server,
@@ -194,15 +184,10 @@ fn finding_key(
         sha256.as_deref().map(Hex),
         tools.map(|list| list.0),
     ];
-    let known = db.first(
-        "SELECT id FROM findings WHERE server = ? AND version IS ? AND reason = ?
-         AND tool_count IS ? AND sha256 IS ? AND tools IS ?",
-        columns,
-        |row| row.get(0),
-    )?;
-    if let Some(key) = known {
-        return Ok(key);
+    let sql = "SELECT id FROM findings WHERE server = ? AND version IS ? AND reason = ?
+               AND tool_count IS ? AND sha256 IS ? AND tools IS ?";
+    match db.value(sql, columns)? {
+        Some(key) => Ok(key),
+        None => db.insert("INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?)", columns),
     }
-    db.run("INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?)", columns)?;
-    Ok(db.last_insert_rowid())
 }

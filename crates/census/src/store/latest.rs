@@ -1,11 +1,10 @@
-//! Each server's newest whole observations. Older evidence expires as newer arrives.
+//! Each server's newest whole observations. Older ones are deleted as newer ones arrive.
 
 use std::collections::HashMap;
 
 use jiff::{Timestamp, civil::Date};
-use rusqlite::Connection;
 
-use super::columns::{Day, Moment, Queries, Text, pack, unpack};
+use super::sql::{Day, Db, Moment, Text, pack, unpack};
 use super::{Result, Store, ToolListId, tool_lists};
 use crate::{Observation, ServerId};
 
@@ -46,15 +45,11 @@ impl Latest {
 impl Store {
     /// A server's newest observations, or `None` if it was never attempted.
     pub fn latest(&self, server: &ServerId) -> Result<Option<Latest>> {
-        let rows: Vec<(Day, Moment, Option<i64>, Vec<u8>)> = self.read(|db| {
-            db.all(
-                "SELECT day, observed_at, tools, body FROM observations
-                 WHERE server = (SELECT id FROM servers WHERE name = ?)
-                 ORDER BY day DESC, observed_at DESC, id DESC",
-                [server.as_str()],
-                |row| row.try_into(),
-            )
-        })?;
+        let sql = "SELECT day, observed_at, tools, body FROM observations
+                   WHERE server = (SELECT id FROM servers WHERE name = ?)
+                   ORDER BY day DESC, observed_at DESC, id DESC";
+        let rows: Vec<(Day, Moment, Option<i64>, Vec<u8>)> =
+            self.db().all(sql, [server.as_str()], |row| row.try_into())?;
         let dated = rows.into_iter().map(|(Day(night), Moment(observed_at), tools, body)| {
             let tools = tools.map(ToolListId);
             Ok(Dated { night, observed_at, observation: unpack(&body)?, tools })
@@ -64,20 +59,15 @@ impl Store {
     }
 
     /// The night on which each server was last attempted.
-    pub fn last_attempts(&self) -> Result<HashMap<ServerId, Date>> {
-        self.read(|db| {
-            db.all(
-                "SELECT name, max(day) FROM observations JOIN servers ON servers.id = server
-                 GROUP BY server",
-                [],
-                |row| row.try_into().map(|(Text(server), Day(night))| (server, night)),
-            )
-        })
+    pub(super) fn last_attempts(&self) -> Result<HashMap<ServerId, Date>> {
+        let sql = "SELECT name, max(day) FROM observations JOIN servers ON servers.id = server
+                   GROUP BY server";
+        self.db().all(sql, [], |row| row.try_into().map(|(Text(id), Day(night))| (id, night)))
     }
 }
 
 pub(super) fn replace(
-    db: &Connection,
+    db: &Db,
     server: i64,
     night: Day,
     observed_at: Timestamp,

@@ -1,11 +1,11 @@
-//! Writing down what outside services said.
+//! Recording what outside services said.
 
 use std::collections::HashMap;
 
 use jiff::civil::Date;
 use tooltally_core::closed_list;
 
-use super::columns::{Day, Queries, Text};
+use super::sql::{Day, Text};
 use super::{Result, Store, configs, facts, series, texts};
 use crate::{
     Incident, PackageFacts, PackageId, Reading, ReadingState, Release, RepositoryFacts,
@@ -17,7 +17,7 @@ use crate::{
 pub enum Learned {
     /// An attempt to measure.
     Reading(Reading),
-    /// An attempt to fetch something that is not a number. What it gave is one of the below.
+    /// An attempt to fetch something that is not a number. Its result is a separate variant.
     Lookup(LookupKind, Subject, Lookup),
     /// A package's metadata.
     Package(PackageId, PackageFacts),
@@ -112,11 +112,9 @@ impl Store {
     /// The latest attempt of one kind, for each subject that has had one.
     pub fn lookups(&self, kind: LookupKind) -> Result<HashMap<Subject, Lookup>> {
         let sql = "SELECT subject, checked, state, tag FROM lookups WHERE kind = ?";
-        self.read(|db| {
-            db.all(sql, [kind.as_str()], |row| {
-                let (Text(subject), Day(checked), Text(state), tag) = row.try_into()?;
-                Ok((subject, Lookup { checked, state, tag }))
-            })
+        self.db().all(sql, [kind.as_str()], |row| {
+            let (Text(subject), Day(checked), Text(state), tag) = row.try_into()?;
+            Ok((subject, Lookup { checked, state, tag }))
         })
     }
 }

@@ -5,18 +5,15 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::columns::{Json, Moment, Queries};
+use super::sql::{Json, Moment};
 use super::{Result, Store};
 use crate::{Crawl, Listing, ListingSource};
 
 impl Store {
     /// Every listing, deleted ones included, by source and name.
     pub fn listings(&self) -> Result<Vec<Listing>> {
-        self.read(|db| {
-            db.all("SELECT body FROM listings ORDER BY source, name", [], |row| {
-                row.get(0).map(|Json(listing)| listing)
-            })
-        })
+        let sql = "SELECT body FROM listings ORDER BY source, name";
+        self.db().all(sql, [], |row| row.get(0).map(|Json(listing)| listing))
     }
 
     /// Keeps listings in place of earlier ones with the same source and name.
@@ -34,14 +31,13 @@ impl Store {
     /// The names of a source's listings.
     pub fn listing_names(&self, source: ListingSource) -> Result<HashSet<String>> {
         let sql = "SELECT name FROM listings WHERE source = ?";
-        self.read(|db| db.all(sql, [source.as_str()], |row| row.get(0)))
+        self.db().all(sql, [source.as_str()], |row| row.get(0))
     }
 
     /// How many of a source's listings were seen at `since` or later.
     pub fn listings_seen(&self, source: ListingSource, since: Timestamp) -> Result<u64> {
         let sql = "SELECT count(*) FROM listings WHERE source = ? AND seen_at >= ?";
-        let count =
-            self.read(|db| db.first(sql, (source.as_str(), Moment(since)), |r| r.get(0)))?;
+        let count = self.db().value(sql, (source.as_str(), Moment(since)))?;
         Ok(count.map_or(0, i64::unsigned_abs))
     }
 
@@ -65,7 +61,7 @@ impl Store {
     /// What [`Self::set_bookmark`] last kept under a name.
     pub fn bookmark<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let sql = "SELECT body FROM bookmarks WHERE name = ?";
-        self.read(|db| db.first(sql, [name], |row| row.get(0).map(|Json(value)| value)))
+        Ok(self.db().value(sql, [name])?.map(|Json(value)| value))
     }
 
     /// Keeps a small value, such as the place where a long job should resume.

@@ -1,16 +1,18 @@
-//! Taking workers' files into the store, trusting nothing in them.
+//! Merging workers' results files into the store. Their contents are untrusted.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek};
+use std::io::{self, BufReader, Seek};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use jiff::{Timestamp, civil::Date};
-use sha2::{Digest, Sha256};
 
 use super::{Result, Store, plans::MergedFile};
-use crate::plan::{Job, Plan, ResultsError, ResultsHeader, ResultsReader, Shard, Tally};
+use crate::files::sha256_of;
+use crate::plan::results::{ResultsError, ResultsHeader, ResultsReader};
+use crate::plan::{Job, Plan, Shard, Tally};
 use crate::{EntryId, Reason, ServerId, Target, text::one_line};
 
 /// Results for each transaction. They can be large, so few are held at once.
@@ -29,8 +31,14 @@ pub struct Merged {
     pub repeated: usize,
     /// Each file or line that was refused, and why.
     pub refusals: Vec<String>,
-    /// The shards that still lack results. Their servers stand as not attempted.
+    /// The shards that still lack results. Their servers remain "not attempted".
     pub shortfalls: Vec<Shortfall>,
+}
+
+impl Merged {
+    fn refuse(&mut self, place: impl Display, why: impl Display) {
+        self.refusals.push(format!("{place}: {why}"));
+    }
 }
 
 /// A shard that gave fewer results than it had jobs.
@@ -49,7 +57,7 @@ pub struct Shortfall {
 struct Input<'a> {
     path: &'a Path,
     header: ResultsHeader,
-    digest: Vec<u8>,
+    digest: String,
 }
 
 impl Store {
@@ -63,19 +71,17 @@ impl Store {
         for path in paths {
             match inspect(path) {
                 Ok(input) => by_plan.entry(input.header.plan.clone()).or_default().push(input),
-                Err(why) => merged.refusals.push(format!("{}: {why}", path.display())),
+                Err(why) => merged.refuse(path.display(), why),
             }
         }
         let mut plans = Vec::new();
         for (hash, inputs) in by_plan {
             match self.plan(&hash)? {
                 Some(plan) => plans.push((plan, hash, inputs)),
-                None => merged.refusals.extend(inputs.iter().map(|input| {
-                    let path = input.path.display();
-                    format!(
-                        "{path}: it follows a plan that this store did not make, or no longer keeps"
-                    )
-                })),
+                None => {
+                    let why = "it follows a plan that this store did not make, or no longer keeps";
+                    inputs.iter().for_each(|input| merged.refuse(input.path.display(), why));
+                }
             }
         }
         plans.sort_by_key(|(plan, ..)| plan.started_at);
@@ -141,7 +147,7 @@ impl Store {
         let mut reader = match opened.map(BufReader::new).and_then(ResultsReader::new) {
             Ok((_, reader)) => reader,
             Err(why) => {
-                merged.refusals.push(format!("{name}: {why}"));
+                merged.refuse(name, why);
                 return Ok(waiting.len() as u32);
             }
         };
@@ -155,10 +161,8 @@ impl Store {
                 (result.server, result.observed_at) = (server.clone(), result.observed_at.min(now));
                 let shown = || EntryId::from(&server).masked();
                 let Some(job) = waiting.get(&server).copied() else {
-                    return Err(format!(
-                        "{} is not in shard {shard}, or has a result already",
-                        shown()
-                    ));
+                    let id = shown();
+                    return Err(format!("{id} is not in shard {shard}, or has a result already"));
                 };
                 job.admit(plan.started_at, &mut result)
                     .map_err(|why| format!("{}: {why}", shown()))?;
@@ -172,8 +176,7 @@ impl Store {
                     batch.push((job, result));
                 }
                 Err(why) => {
-                    let (line, why) = (reader.line_number(), one_line(&why, 300));
-                    merged.refusals.push(format!("{name}:{line}: {why}"));
+                    merged.refuse(format!("{name}:{}", reader.line_number), one_line(&why, 300));
                 }
             }
             if batch.len() == BATCH {
@@ -185,7 +188,7 @@ impl Store {
     }
 }
 
-/// What a worker may call the operator's addresses, if it or its plan is of the first release.
+/// Maps the ids that the first release gave the operator's addresses to their current ids.
 fn other_ids<'plan>(jobs: impl Iterator<Item = &'plan Job>) -> HashMap<ServerId, ServerId> {
     let (mut ids, mut own) = (HashMap::new(), Vec::new());
     for job in jobs {
@@ -206,13 +209,7 @@ fn inspect(path: &Path) -> Result<Input<'_>, ResultsError> {
     let mut file = BufReader::new(File::open(path)?);
     let (header, _) = ResultsReader::new(&mut file)?;
     file.rewind()?;
-    let mut hash = Sha256::new();
-    while let bytes @ [_, ..] = file.fill_buf()? {
-        hash.update(bytes);
-        let read = bytes.len();
-        file.consume(read);
-    }
-    Ok(Input { path, header, digest: hash.finalize().to_vec() })
+    Ok(Input { path, header, digest: sha256_of(file)? })
 }
 
 fn shortfalls(plan: &Plan, division: Shard, known: &[MergedFile]) -> Vec<Shortfall> {

@@ -1,4 +1,4 @@
-//! The census's memory: one SQLite file, with a format version and one writer at a time.
+//! The census's database: one SQLite file, with a format version and one writer at a time.
 //!
 //! Every call is its own transaction, so a killed process loses only the call in progress. What
 //! the readers return does not depend on the order in which different servers' results arrived.
@@ -22,7 +22,6 @@
 pub mod backfill;
 mod catalogue;
 mod checks;
-mod columns;
 mod configs;
 #[cfg(feature = "report")]
 mod derived;
@@ -39,6 +38,7 @@ mod plans;
 mod points;
 mod series;
 mod source_lists;
+mod sql;
 mod texts;
 mod tool_history;
 mod tool_lists;
@@ -47,17 +47,17 @@ mod versions;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rusqlite::Connection;
 
 use crate::private_file;
+use sql::Db;
 
 pub use checks::{Check, Checks};
 pub use configs::ConfigFile;
 pub use forget::Forgotten;
-pub use history::{History, ProbeRecord};
-pub use history::{Night, Probed};
+pub use history::{History, Night, ProbeRecord, Probed};
 pub use latest::{Dated, Latest};
 pub use learned::{Learned, Lookup, LookupKind};
 pub use merge::{Merged, Shortfall};
@@ -133,18 +133,18 @@ type Result<T, E = StoreError> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub struct Store {
     // Declared first, so that the file is closed before the lock is released.
-    db: Mutex<Connection>,
+    db: Mutex<Db>,
     _lock: Option<File>,
 }
 
 impl Store {
     /// Opens the store at `path`, creating it if need be and migrating an older format forward. It
-    /// holds the operator's arguments, so other users lose their access to it.
+    /// holds the operator's arguments, so other users' permissions on the file are removed.
     pub fn open(path: &Path) -> Result<Self> {
         Self::open_file(path, true)?.accept()
     }
 
-    /// Like [`Self::open`], but refuses to start a new history.
+    /// Like [`Self::open`], but fails if there is no store yet.
     pub fn open_existing(path: &Path) -> Result<Self> {
         Self::inspect(path)?.accept()
     }
@@ -156,8 +156,8 @@ impl Store {
 
     /// An empty store that lasts until it is dropped.
     pub fn in_memory() -> Result<Self> {
-        Inspection { store: Self::migrated(Connection::open_in_memory()?, None)?, path: None }
-            .accept()
+        let store = Self::migrated(Connection::open_in_memory()?, None)?;
+        Inspection { store, path: None }.accept()
     }
 
     fn open_file(path: &Path, may_create: bool) -> Result<Inspection> {
@@ -177,7 +177,7 @@ impl Store {
         Ok(Inspection { store: Self::migrated(db, Some(lock))?, path: Some(path.to_owned()) })
     }
 
-    /// Leaves the migration's transaction open.
+    /// Migrates inside a transaction, which stays open until [`Inspection::accept`].
     fn migrated(db: Connection, lock: Option<File>) -> Result<Self> {
         // With a write-ahead log, a commit survives a kill without waiting for the disk.
         db.execute_batch(
@@ -186,19 +186,19 @@ impl Store {
         db.set_prepared_statement_cache_capacity(100);
         db.execute_batch("BEGIN")?;
         format::migrate(&db)?;
-        Ok(Self { db: Mutex::new(db), _lock: lock })
+        Ok(Self { db: Mutex::new(Db(db)), _lock: lock })
     }
 
-    /// Runs queries. `job` must not call the store again, which would deadlock.
-    fn read<T>(&self, job: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        job(&self.db.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Locks the connection. Calling the store again while the guard is held would deadlock.
+    fn db(&self) -> MutexGuard<'_, Db> {
+        self.db.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs statements that take effect together or not at all. The same caution applies.
-    fn write<T>(&self, job: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let mut db = self.db.lock().unwrap_or_else(PoisonError::into_inner);
-        let transaction = db.transaction()?;
-        let value = job(&transaction)?;
+    /// Runs statements in one transaction. `job` must not call the store, which would deadlock.
+    fn write<T>(&self, job: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        let db = self.db();
+        let transaction = db.0.unchecked_transaction()?;
+        let value = job(&db)?;
         transaction.commit()?;
         Ok(value)
     }
@@ -220,7 +220,7 @@ impl Inspection {
 
     /// Keeps any migration, and allows writing.
     pub fn accept(self) -> Result<Store> {
-        self.store.read(|db| Ok(db.execute_batch("COMMIT")?))?;
+        self.store.db().0.execute_batch("COMMIT")?;
         if let Some(path) = self.path {
             // A group's access may be deliberate, as for backups.
             private_file::restrict(&path, 0o007)

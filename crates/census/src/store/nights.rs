@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use jiff::{Timestamp, civil::Date};
-use rusqlite::Connection;
 
-use super::columns::{Day, Moment, Queries, Text, server_key};
 use super::history::{self, Night, Probed};
+use super::sql::{Day, Db, Moment, Text, server_key};
 use super::{Result, Store, latest, tool_history, tool_lists};
 use crate::{Origin, Reason, RosterPlace, ServerId, utc_day};
 
@@ -36,34 +35,24 @@ impl Store {
 
     /// Records results of a night that has begun, all or none.
     ///
-    /// A later result for a server replaces that night's earlier one, unless it says less: our own
-    /// error never hides what was learned, and "not attempted" never hides anything.
+    /// A later result for a server replaces that night's earlier one, with two exceptions: our own
+    /// error never replaces a conclusive result, and "not attempted" never replaces anything.
     pub fn record(&self, night: Date, results: &[Probed]) -> Result<()> {
-        self.record_night(night, results, true)
+        self.record_all(night, results, true)
     }
 
-    /// `settles` says whether the results count as the night's progress.
-    pub(super) fn record_night(
-        &self,
-        night: Date,
-        results: &[Probed],
-        settles: bool,
-    ) -> Result<()> {
-        self.write(|db| {
-            results.iter().try_for_each(|probed| record(db, Day(night), probed, settles))
-        })
+    /// With `mark_done`, a run that resumes the night skips these servers.
+    pub(super) fn record_all(&self, night: Date, all: &[Probed], mark_done: bool) -> Result<()> {
+        self.write(|db| all.iter().try_for_each(|probed| record(db, Day(night), probed, mark_done)))
     }
 
     /// The servers that an unfinished night need not probe again, with what it found.
     pub fn settled(&self, night: Date) -> Result<HashMap<ServerId, Reason>> {
-        self.read(|db| {
-            db.all(
-                "SELECT name, reason FROM progress JOIN results USING (day, server)
-                 JOIN servers ON servers.id = progress.server JOIN findings ON findings.id = finding
-                 WHERE day = ?",
-                [Day(night)],
-                |row| row.try_into().map(|(Text(server), Text(reason))| (server, reason)),
-            )
+        let sql = "SELECT name, reason FROM progress JOIN results USING (day, server)
+                   JOIN servers ON servers.id = progress.server
+                   JOIN findings ON findings.id = finding WHERE day = ?";
+        self.db().all(sql, [Day(night)], |row| {
+            row.try_into().map(|(Text(server), Text(reason))| (server, reason))
         })
     }
 
@@ -74,32 +63,24 @@ impl Store {
 
     /// Every night, oldest first.
     pub fn nights(&self) -> Result<Vec<Night>> {
-        self.read(|db| {
-            db.all("SELECT day, started_at FROM nights ORDER BY day", [], |row| {
-                let (Day(day), Moment(started_at)) = row.try_into()?;
-                Ok(Night { day, started_at })
-            })
+        self.db().all("SELECT day, started_at FROM nights ORDER BY day", [], |row| {
+            let (Day(day), Moment(started_at)) = row.try_into()?;
+            Ok(Night { day, started_at })
         })
     }
 
     /// A night's roster, by rank.
     pub fn roster(&self, night: Date) -> Result<Vec<RosterPlace>> {
-        self.read(|db| {
-            db.all(
-                "SELECT rank, name, weekly_downloads FROM rosters JOIN servers ON id = server
-                 WHERE day = ? ORDER BY rank",
-                [Day(night)],
-                |row| {
-                    let (rank, Text(server), downloads): (_, _, Option<i64>) = row.try_into()?;
-                    let weekly_downloads = downloads.map(i64::unsigned_abs);
-                    Ok(RosterPlace { rank, server, weekly_downloads })
-                },
-            )
+        let sql = "SELECT rank, name, weekly_downloads FROM rosters JOIN servers ON id = server
+                   WHERE day = ? ORDER BY rank";
+        self.db().all(sql, [Day(night)], |row| {
+            let (rank, Text(server), downloads): (_, _, Option<i64>) = row.try_into()?;
+            Ok(RosterPlace { rank, server, weekly_downloads: downloads.map(i64::unsigned_abs) })
         })
     }
 }
 
-fn record(db: &Connection, night: Day, probed: &Probed, settles: bool) -> Result<()> {
+fn record(db: &Db, night: Day, probed: &Probed, mark_done: bool) -> Result<()> {
     let Probed { observed_at, observation, .. } = probed;
     let server = server_key(db, &probed.server)?;
     let mut compared = None;
@@ -107,11 +88,12 @@ fn record(db: &Connection, night: Day, probed: &Probed, settles: bool) -> Result
         let tools = observation.tools.as_ref();
         let list = tools.map(|tools| tool_lists::insert(db, server, tools)).transpose()?;
         let when = (night, Moment(*observed_at));
-        compared = tool_history::note(db, server, Origin::Nightly, when, observation, list)?;
+        compared =
+            tool_history::add_observation(db, server, Origin::Nightly, when, observation, list)?;
         latest::replace(db, server, night, *observed_at, observation, list)?;
     }
     history::insert(db, server, night, probed, compared)?;
-    if settles && !observation.reason.is_transient() {
+    if mark_done && !observation.reason.is_transient() {
         db.run("INSERT OR IGNORE INTO progress VALUES (?, ?)", (night, server))?;
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::civil::Date;
 
-use super::columns::{Day, Queries, Text, compress, decompress};
+use super::sql::{Day, Hex, Text, compress, decompress};
 use super::{Probed, Result, Store, StoreError};
 use crate::catalogue::{Catalogue, EntryTarget};
 use crate::plan::{Candidate, Job, JobResult, Plan, Shard, Tally};
@@ -34,19 +34,19 @@ impl Store {
                 ..Job::new(listed.target.clone())
             };
             job.known_as = Some(listed.id.clone()).filter(|id| *id != job.id());
-            Ok(Candidate {
+            Candidate {
                 job,
                 tracked: listed.tracked,
                 no_setup: listed.no_setup,
                 weekly_downloads: listed.package().and_then(|id| downloads.get(id).copied()),
                 last_attempt: attempts.get(&listed.id).copied(),
-            })
+            }
         };
-        catalogue.targets().into_iter().map(candidate).collect()
+        Ok(catalogue.targets().into_iter().map(candidate).collect())
     }
 
-    /// Drops from a plan what its night, if unfinished, has already dealt with. Returns what those
-    /// jobs found. A partial plan is kept whole, since its servers were asked for by name.
+    /// Removes from a plan the jobs that its unfinished night has already done, and returns their
+    /// results. A partial plan is kept whole, since its servers were asked for by name.
     pub fn resume(&self, plan: &mut Plan) -> Result<Tally> {
         let settled = if plan.partial { HashMap::new() } else { self.settled(plan.night())? };
         let mut done = Tally::default();
@@ -57,7 +57,7 @@ impl Store {
         Ok(done)
     }
 
-    /// Begins a plan's night. Until its result arrives, each server stands as not attempted.
+    /// Begins a plan's night. Until its result arrives, each server is recorded as not attempted.
     pub fn begin_plan(&self, plan: &Plan) -> Result<()> {
         let night = self.begin_night(plan.started_at, &plan.roster)?;
         plan.jobs.chunks(1000).try_for_each(|jobs| {
@@ -67,7 +67,7 @@ impl Store {
                 observed_at: plan.started_at,
                 observation: Observation::new(job.skip.unwrap_or(Reason::NotAttempted)),
             });
-            self.record_night(night, &waiting.collect::<Vec<_>>(), !plan.partial)
+            self.record_all(night, &waiting.collect::<Vec<_>>(), !plan.partial)
         })
     }
 
@@ -78,14 +78,10 @@ impl Store {
             if let Some(source) = source {
                 self.record_source(&server, &source)?;
             }
-            probed.push(Probed {
-                server,
-                families: job.families.clone(),
-                observed_at,
-                observation,
-            });
+            let families = job.families.clone();
+            probed.push(Probed { server, families, observed_at, observation });
         }
-        self.record_night(plan.night(), &probed, !plan.partial)
+        self.record_all(plan.night(), &probed, !plan.partial)
     }
 
     /// Says that every job of a plan has a result, so that another run on its day starts afresh.
@@ -109,40 +105,30 @@ impl Store {
     }
 
     pub(super) fn plan(&self, hash: &str) -> Result<Option<Plan>> {
-        let body: Option<Vec<u8>> = self.read(|db| {
-            let sql = "SELECT body FROM plans
-                       WHERE hash = ? AND day >= (SELECT max(day) FROM plans) - ?";
-            db.first(sql, (hash, KEEP_PLANS_DAYS), |row| row.get(0))
-        })?;
-        body.map(|body| Plan::from_json(&decompress(&body)?).map_err(StoreError::damaged))
-            .transpose()
+        let sql = "SELECT body FROM plans
+                   WHERE hash = ? AND day >= (SELECT max(day) FROM plans) - ?";
+        let body: Option<Vec<u8>> = self.db().value(sql, (hash, KEEP_PLANS_DAYS))?;
+        let Some(body) = body else { return Ok(None) };
+        Plan::from_json(&decompress(&body)?).map(Some).map_err(StoreError::damaged)
     }
 
     pub(super) fn merged_files(&self, plan: &str) -> Result<Vec<MergedFile>> {
-        self.read(|db| {
-            db.all(
-                "SELECT digest, shard, lacking FROM merged_files WHERE plan = ?",
-                [plan],
-                |row| {
-                    row.try_into().map(|(digest, Text(shard), lacking)| MergedFile {
-                        digest,
-                        shard,
-                        lacking,
-                    })
-                },
-            )
+        let sql = "SELECT digest, shard, lacking FROM merged_files WHERE plan = ?";
+        self.db().all(sql, [plan], |row| {
+            let (Hex(digest), Text(shard), lacking) = row.try_into()?;
+            Ok(MergedFile { digest, shard, lacking })
         })
     }
 
     pub(super) fn note_merged(&self, plan: &str, file: &MergedFile) -> Result<()> {
-        let row = (plan, &file.digest, Text(file.shard), file.lacking);
+        let row = (plan, Hex(file.digest.as_str()), Text(file.shard), file.lacking);
         self.write(|db| db.run("INSERT INTO merged_files VALUES (?, ?, ?, ?)", row).map(drop))
     }
 }
 
 /// A results file that has been merged.
 pub(super) struct MergedFile {
-    pub digest: Vec<u8>,
+    pub digest: String,
     pub shard: Shard,
     /// How many of its shard's jobs it had no result for.
     pub lacking: u32,

@@ -25,10 +25,10 @@ pub(super) fn pack(points: &[Point]) -> Vec<u8> {
     let mut next_day = day_number(newest.day);
     push(&mut bytes, zigzag(next_day.into()));
     let mut value = 0;
-    let stands_still = |a: &Point, b: &Point| {
+    let is_repeat = |a: &Point, b: &Point| {
         (a.value, a.estimate) == (b.value, b.estimate) && a.day.tomorrow().is_ok_and(|d| d == b.day)
     };
-    for run in points.chunk_by(stands_still).rev() {
+    for run in points.chunk_by(is_repeat).rev() {
         let point = run[run.len() - 1];
         let day = day_number(point.day);
         if day < next_day {

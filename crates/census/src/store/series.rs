@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::{ToSpan, civil::Date};
-use rusqlite::{Connection, Row};
+use rusqlite::Row;
 
-use super::columns::{Day, Queries, Text};
+use super::sql::{Day, Db, Text};
 use super::{Result, Store, points};
 use crate::{Measure, PackageId, Point, Reading, ReadingState, Series, Signal, Source, Subject};
 
@@ -15,28 +15,20 @@ const ROSTER_MEMORY_DAYS: i32 = 30;
 impl Store {
     /// A subject's series, one for each signal ever asked for, with the points from `since` on.
     ///
-    /// Each holds the figures of the source and query that last answered. Those of others are kept,
-    /// and never joined to them.
+    /// Each holds the figures of the source and query that last answered. Figures from other
+    /// sources stay in the store, and are never mixed in.
     pub fn series(&self, subject: &Subject, since: Date) -> Result<Vec<Series>> {
-        self.read(|db| {
-            db.all(
-                "SELECT signal, source, query, checked, state, cause, gone, points
-                 FROM series WHERE subject = ?",
-                [Text(subject)],
-                |row| read_series(row, since),
-            )
-        })
+        let sql = "SELECT signal, source, query, checked, state, cause, gone, points
+                   FROM series WHERE subject = ?";
+        self.db().all(sql, [Text(subject)], |row| read_series(row, since))
     }
 
     /// Every subject's series of one signal. With [`Date::MAX`] they hold only their last figure.
     pub fn series_of(&self, signal: Signal, since: Date) -> Result<HashMap<Subject, Series>> {
-        self.read(|db| {
-            db.all(
-                "SELECT signal, source, query, checked, state, cause, gone, points, subject
-                 FROM series WHERE signal = ?",
-                [signal.as_str()],
-                |row| Ok((row.get::<_, Text<_>>(8)?.0, read_series(row, since)?)),
-            )
+        let sql = "SELECT signal, source, query, checked, state, cause, gone, points, subject
+                   FROM series WHERE signal = ?";
+        self.db().all(sql, [signal.as_str()], |row| {
+            Ok((row.get::<_, Text<_>>(8)?.0, read_series(row, since)?))
         })
     }
 
@@ -72,7 +64,7 @@ fn read_series(row: &Row<'_>, since: Date) -> rusqlite::Result<Series> {
     })
 }
 
-pub(super) fn record(db: &Connection, reading: &Reading) -> Result<()> {
+pub(super) fn record(db: &Db, reading: &Reading) -> Result<()> {
     let Reading { subject, signal, source, query, day, measure } = reading;
     let (subject, signal) = (subject.to_string(), signal.as_str());
     let state = measure.state();
@@ -82,7 +74,7 @@ pub(super) fn record(db: &Connection, reading: &Reading) -> Result<()> {
         |row| row.try_into(),
     )?;
     let stored = match current {
-        // Whoever failed, the last good figure stays.
+        // A failed reading keeps the stored figures, even if it came from another source.
         Some((.., stored)) if measure.cause().is_some() && !stored.is_empty() => {
             let sql = "UPDATE series SET checked = ?, state = ?, cause = ?
                        WHERE subject = ? AND signal = ?";
@@ -95,13 +87,10 @@ pub(super) fn record(db: &Connection, reading: &Reading) -> Result<()> {
                 let row = (&subject, signal, from, asked, stored);
                 db.run("INSERT OR REPLACE INTO former_series VALUES (?, ?, ?, ?, ?)", row)?;
             }
-            let resumed = db.first(
-                "DELETE FROM former_series
-                 WHERE subject = ? AND signal = ? AND source = ? AND query = ? RETURNING points",
-                (&subject, signal, source.as_str(), query),
-                |row| row.get(0),
-            );
-            resumed?.unwrap_or_default()
+            let sql = "DELETE FROM former_series
+                       WHERE subject = ? AND signal = ? AND source = ? AND query = ?
+                       RETURNING points";
+            db.value(sql, (&subject, signal, source.as_str(), query))?.unwrap_or_default()
         }
         None => Vec::new(),
     };
@@ -131,7 +120,8 @@ fn with_figures(stored: Vec<u8>, reading: &Reading) -> Result<Vec<u8>> {
     let (_, mut all) = points::unpack(&stored, Date::MIN)?;
     let touched = all.drain(all.partition_point(|point| point.day < first)..);
     let mut touched: BTreeMap<_, _> = touched.map(|point| (point.day, point)).collect();
-    // A day's zero can turn out to be a lost day, but a count that was once given for it stands.
+    // A stored zero is removed if the day turns out to be missing. A positive daily count is
+    // never replaced by zero or removed.
     let is_flow = signal.is_daily_flow();
     for &(day, value) in figures {
         match value {
@@ -148,7 +138,7 @@ fn with_figures(stored: Vec<u8>, reading: &Reading) -> Result<Vec<u8>> {
 }
 
 /// Removes the figures of later days, and the series that have no others.
-pub(super) fn forget_after(db: &Connection, last: Day) -> Result<()> {
+pub(super) fn forget_after(db: &Db, last: Day) -> Result<()> {
     let kept = |stored: &[u8]| {
         let (_, mut all) = points::unpack(stored, Date::MIN)?;
         all.retain(|point| point.day <= last.0);

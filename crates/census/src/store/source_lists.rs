@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::columns::{Queries, Text, pack, server_key, unpack};
+use super::sql::{Text, pack, server_key, unpack};
 use super::{Result, Store};
 use crate::{ServerId, SourceList};
 
@@ -19,24 +19,14 @@ impl Store {
 
     /// A package's source list, which may have no tools.
     pub fn source_list(&self, server: &ServerId) -> Result<Option<SourceList>> {
-        let body: Option<Vec<u8>> = self.read(|db| {
-            db.first(
-                "SELECT body FROM source_lists JOIN servers ON id = server WHERE name = ?",
-                [server.as_str()],
-                |row| row.get(0),
-            )
-        })?;
+        let sql = "SELECT body FROM source_lists JOIN servers ON id = server WHERE name = ?";
+        let body: Option<Vec<u8>> = self.db().value(sql, [server.as_str()])?;
         body.as_deref().map(unpack).transpose()
     }
 
     /// The version of each package whose source was read.
-    pub fn source_versions(&self) -> Result<HashMap<ServerId, String>> {
-        self.read(|db| {
-            db.all(
-                "SELECT name, version FROM source_lists JOIN servers ON id = server",
-                [],
-                |row| row.try_into().map(|(Text(server), version)| (server, version)),
-            )
-        })
+    pub(super) fn source_versions(&self) -> Result<HashMap<ServerId, String>> {
+        let sql = "SELECT name, version FROM source_lists JOIN servers ON id = server";
+        self.db().all(sql, [], |row| row.try_into().map(|(Text(id), version)| (id, version)))
     }
 }

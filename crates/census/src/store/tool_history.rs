@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use jiff::{Timestamp, civil::Date};
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Row, params};
 
-use super::columns::{Day, Hex, Moment, Queries, Text, server_key};
-use super::{Result, Store, StoreError, ToolListId, tool_lists};
+use super::sql::{Day, Db, Hex, Json, Moment, Text, server_key};
+use super::{Result, Store, ToolListId, tool_lists};
 use crate::{Conditions, Observation, Origin, Reason, ServerId, utc_day};
 
-/// The first sight of a whole tool list: of a new version, under new conditions, or differing
-/// from what that version last listed under them. A change and its revert are two sightings.
+/// A period in which a server gave the same complete tool list. A new one begins when the version,
+/// the conditions or the list changes, so a change and its revert are two sightings.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Sighting {
     /// The package version. A remote server has none.
@@ -20,9 +20,9 @@ pub struct Sighting {
     pub published_at: Option<Timestamp>,
     /// When the list was first seen.
     pub observed_at: Timestamp,
-    /// When it was last seen before any other.
+    /// When it was last seen.
     pub last_seen_at: Timestamp,
-    /// The nights of those two moments. That of a backfill is its day.
+    /// The nights of those two moments. A backfill uses its UTC day.
     pub nights: RangeInclusive<Date>,
     /// How it came to be probed.
     pub origin: Origin,
@@ -45,7 +45,7 @@ pub struct UnlistedVersion {
     pub published_at: Option<Timestamp>,
     /// When it was first tried.
     pub observed_at: Timestamp,
-    /// The night of that moment. That of a backfill is its day.
+    /// The night of that moment. A backfill uses its UTC day.
     pub night: Date,
     /// How it came to be tried.
     pub origin: Origin,
@@ -66,13 +66,13 @@ pub struct ToolHistory {
 impl Store {
     /// One server's tool history, which is empty if nothing is known.
     pub fn tool_history(&self, server: &ServerId) -> Result<ToolHistory> {
-        let histories = self.read(|db| read(db, "name = ?", server.as_str()))?;
+        let histories = read(&self.db(), "name = ?", server.as_str())?;
         Ok(histories.into_values().next().unwrap_or_default())
     }
 
     /// The tool history of every server that has one.
     pub fn tool_histories(&self) -> Result<BTreeMap<ServerId, ToolHistory>> {
-        self.read(|db| read(db, "name > ?", ""))
+        read(&self.db(), "name > ?", "")
     }
 
     /// Records a probe of an older version. It enters tool history only, and no night's counts.
@@ -87,13 +87,13 @@ impl Store {
             let tools = observation.whole_tools();
             let list = tools.map(|tools| tool_lists::insert(db, server, tools)).transpose()?;
             let when = (Day(utc_day(observed_at)), Moment(observed_at));
-            note(db, server, Origin::Backfill, when, observation, list)?;
+            add_observation(db, server, Origin::Backfill, when, observation, list)?;
             list.map_or(Ok(()), |list| tool_lists::release(db, list))
         })
     }
 }
 
-fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, ToolHistory>> {
+fn read(db: &Db, filter: &str, name: &str) -> Result<BTreeMap<ServerId, ToolHistory>> {
     let select = |table: &str, columns: &str, tie: &str| {
         format!(
             "SELECT name, version, published_at, observed_at, origin, {columns}
@@ -110,7 +110,6 @@ fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, 
         "version, sightings.id",
     );
     db.all::<_, ()>(&sightings, [name], |row| {
-        let conditions = serde_json::from_str(row.get_ref(5)?.as_str()?);
         histories.entry(server(row)?).or_default().sightings.push(Sighting {
             version: row.get(1)?,
             published_at: published_at(row)?,
@@ -118,7 +117,7 @@ fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, 
             last_seen_at: row.get::<_, Moment>(9)?.0,
             nights: row.get::<_, Day>(10)?.0..=row.get::<_, Day>(11)?.0,
             origin: row.get::<_, Text<_>>(4)?.0,
-            conditions: conditions.map_err(rusqlite::types::FromSqlError::other)?,
+            conditions: row.get::<_, Json<_>>(5)?.0,
             tool_count: row.get(6)?,
             description_sha256: row.get::<_, Hex<_>>(7)?.0,
             tools: ToolListId(row.get(8)?),
@@ -139,9 +138,9 @@ fn read(db: &Connection, filter: &str, name: &str) -> Result<BTreeMap<ServerId, 
     Ok(histories)
 }
 
-/// Adds an observation to tool history. Returns the list that stands for its definitions there.
-pub(super) fn note(
-    db: &Connection,
+/// Adds an observation to tool history. Returns the list of the sighting that it belongs to.
+pub(super) fn add_observation(
+    db: &Db,
     server: i64,
     origin: Origin,
     (night, at): (Day, Moment),
@@ -152,27 +151,19 @@ pub(super) fn note(
     let (Some(tools), Some(sha256), Some(list)) =
         (seen.whole_tools(), seen.description_sha256.as_deref(), list)
     else {
-        // A backfill also remembers lasting obstacles of ours, or it would never finish.
-        let final_word = seen.reason.is_conclusive()
+        // A backfill also records permanent errors on our side, or it would retry them for ever.
+        let is_final = seen.reason.is_conclusive()
             || origin == Origin::Backfill && !seen.reason.is_transient();
-        if final_word && seen.version.is_some() {
+        if is_final && seen.version.is_some() {
             db.run(
                 "INSERT OR IGNORE INTO unlisted_versions SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7
                  WHERE NOT EXISTS (SELECT 1 FROM sightings WHERE server = ?1 AND version = ?2)",
-                (
-                    server,
-                    &seen.version,
-                    published_at,
-                    origin.as_str(),
-                    at,
-                    seen.reason.as_str(),
-                    night,
-                ),
+                (server, &seen.version, published_at, Text(origin), at, Text(seen.reason), night),
             )?;
         }
         return Ok(None);
     };
-    let conditions = serde_json::to_string(&seen.conditions).map_err(StoreError::damaged)?;
+    let conditions = Json(&seen.conditions);
     let neighbour = |side: &str| {
         let sql = format!(
             "SELECT id, sha256 = ?, tools FROM sightings
@@ -182,21 +173,21 @@ pub(super) fn note(
             <(i64, bool, i64)>::try_from(row)
         })
     };
-    // Results can be merged late, so this one may fall before or inside a known stretch.
+    // Results can be merged late, so this one may fall before or inside a known sighting.
     let before = neighbour("observed_at <= ? ORDER BY observed_at DESC, id DESC")?;
-    if let Some((stretch, false, _)) = before {
-        split(db, stretch, at)?;
+    if let Some((sighting, false, _)) = before {
+        split(db, sighting, at)?;
     }
     let same = match before {
         Some((_, true, _)) => before,
         _ => neighbour("observed_at > ? ORDER BY observed_at, id")?.filter(|(_, same, _)| *same),
     };
-    if let Some((stretch, _, first_list)) = same {
+    if let Some((sighting, _, first_list)) = same {
         db.run(
             "UPDATE sightings SET observed_at = min(observed_at, ?1),
              last_seen_at = max(last_seen_at, ?1), published_at = coalesce(published_at, ?2),
              first_night = min(first_night, ?3), last_night = max(last_night, ?3) WHERE id = ?4",
-            (at, published_at, night, stretch),
+            (at, published_at, night, sighting),
         )?;
         return Ok(Some(ToolListId(first_list)));
     }
@@ -220,17 +211,17 @@ pub(super) fn note(
     Ok(Some(list))
 }
 
-/// If a stretch goes on past `at`, when something else was listed, its end is a stretch of its own.
-fn split(db: &Connection, stretch: i64, at: Moment) -> Result<()> {
+/// Splits a sighting in two if it spans `at`, the moment when a different list was seen.
+fn split(db: &Db, sighting: i64, at: Moment) -> Result<()> {
     let added = db.run(
         "INSERT INTO sightings SELECT NULL, server, version, conditions, published_at, origin,
          last_seen_at, last_seen_at, tool_count, sha256, tools, last_night, last_night
          FROM sightings WHERE id = ? AND last_seen_at > ?",
-        (stretch, at),
+        (sighting, at),
     )?;
     if added > 0 {
         let sql = "UPDATE sightings SET last_seen_at = observed_at, last_night = first_night WHERE id = ?";
-        db.run(sql, [stretch])?;
+        db.run(sql, [sighting])?;
     }
     Ok(())
 }

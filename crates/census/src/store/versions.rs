@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, civil::Date};
 
-use super::columns::{Day, Moment, Queries, compress, decompress};
+use super::sql::{Day, Moment, compress, decompress};
 use super::{Result, Store, StoreError};
 
 impl Store {
@@ -17,24 +17,19 @@ impl Store {
     }
 
     fn days_and_moments(&self, select: &str) -> Result<Vec<(Date, Timestamp)>> {
-        self.read(|db| {
-            db.all(select, [], |row| row.try_into().map(|(Day(day), Moment(at))| (day, at)))
-        })
+        self.db().all(select, [], |row| row.try_into().map(|(Day(day), Moment(at))| (day, at)))
     }
 
-    /// The bytes of a version's manifest.
     pub(crate) fn version_manifest(&self, day: Date) -> Result<Vec<u8>> {
         self.version_file("SELECT manifest FROM versions WHERE day = ?", day)
     }
 
-    /// The bytes of a version's rankings.
     pub(crate) fn version_rankings(&self, day: Date) -> Result<Vec<u8>> {
         self.version_file("SELECT rankings FROM versions WHERE day = ?", day)
     }
 
     fn version_file(&self, select: &str, day: Date) -> Result<Vec<u8>> {
-        let packed: Option<Vec<u8>> =
-            self.read(|db| db.first(select, [Day(day)], |row| row.get(0)))?;
+        let packed: Option<Vec<u8>> = self.db().value(select, [Day(day)])?;
         decompress(&packed.ok_or_else(|| StoreError::damaged("a version is missing"))?)
     }
 
@@ -47,8 +42,7 @@ impl Store {
     ) -> Result<()> {
         let day = Day(crate::utc_day(published_at));
         let row = (day, Moment(published_at), compress(manifest)?, compress(rankings)?);
-        self.write(|db| {
-            db.run("INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?)", row).map(drop)
-        })
+        let sql = "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?)";
+        self.write(|db| db.run(sql, row).map(drop))
     }
 }

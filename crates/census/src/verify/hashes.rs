@@ -1,13 +1,12 @@
-//! The manifests against each other, and against the bytes on disk.
+//! Checks the manifests against each other, and against the bytes on disk.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::io::{self, BufReader};
 use std::path::{Component, Path};
+use std::{fs, io};
 
 use super::{Log, unreadable};
-use crate::files::{Census, DataFile, FileEntry, Hashing, Manifest, VersionEntry};
-use crate::files::{open_regular, walk};
+use crate::files::{Census, DataFile, FileEntry, Manifest, VersionEntry};
+use crate::files::{open_regular, sha256_of, walk};
 
 const MANIFEST: DataFile = DataFile::Manifest;
 
@@ -27,31 +26,21 @@ fn check_file(census: &Census, entry: &FileEntry, log: &mut Log) {
     if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
         return log.problem(MANIFEST, format_args!("{path:?} is outside the data folder"));
     }
-    // Before hashing, since a sparse file can be as large as it likes.
-    let size = census
-        .dir()
-        .join(path)
-        .metadata()
-        .ok()
-        .filter(|file| file.is_file())
-        .map(|file| file.len());
+    // Check the size first, since a sparse file can be too large to hash.
+    let metadata = census.dir().join(path).metadata().ok();
+    let size = metadata.filter(|file| file.is_file()).map(|file| file.len());
     if let Some(found) = size.filter(|found| found != bytes) {
         return log.problem(path, format_args!("has {found} bytes; the manifest says {bytes}"));
     }
-    match measure(census, path) {
+    match hash_file(census, path) {
+        Ok(found) if found == *sha256 => {}
+        Ok(_) => log.problem(path, "its SHA-256 is not the one in the manifest"),
         Err(error) => log.problem(path, unreadable(&error)),
-        Ok(found) if found.sha256 != *sha256 => {
-            log.problem(path, "its SHA-256 is not the one in the manifest");
-        }
-        Ok(_) => {}
     }
 }
 
-fn measure(census: &Census, path: &str) -> io::Result<FileEntry> {
-    let file = open_regular(&census.dir().join(path))?;
-    let mut hashing = Hashing::new(io::sink());
-    io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut hashing)?;
-    Ok(hashing.finish(path.to_owned()))
+fn hash_file(census: &Census, path: &str) -> io::Result<String> {
+    sha256_of(open_regular(&census.dir().join(path))?)
 }
 
 fn check_versions(census: &Census, log: &mut Log) {
@@ -67,12 +56,11 @@ fn check_versions(census: &Census, log: &mut Log) {
         if !path.ends_with(&file.to_string()) {
             log.problem(MANIFEST, format_args!("version {version} does not point to {file}"));
         }
-        let Some(own) = log.json::<Manifest>(census, file) else { continue };
+        let Some(own) = log.read(census.json::<Manifest>(file)) else { continue };
         let agrees = if version == newest {
             Manifest { versions: versions.clone(), ..own.clone() } == *census.manifest()
         } else {
-            let found = measure(census, &file.to_string()).ok().map(|found| found.sha256);
-            sha256.is_none() || found == *sha256
+            sha256.is_none() || hash_file(census, &file.to_string()).ok() == *sha256
         };
         if !agrees || (own.version, own.published_at) != (*version, *published_at) {
             log.problem(file, format_args!("is not the manifest that {MANIFEST} describes"));

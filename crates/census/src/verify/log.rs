@@ -1,4 +1,4 @@
-//! Collecting a verdict from checks that may run side by side.
+//! Collecting a verdict from checks that may run in parallel.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -6,10 +6,8 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{iter, panic, thread};
 
-use serde::de::DeserializeOwned;
-
 use super::{Problem, Verdict};
-use crate::files::{Census, DataFile, ReadError, Rows};
+use crate::files::{DataFile, ReadError, Rows};
 
 /// One mistake tends to repeat in every row, so the rest are only counted.
 const PROBLEMS_SHOWN_PER_FILE: usize = 10;
@@ -60,15 +58,7 @@ impl Log {
         None
     }
 
-    pub(super) fn json<T: DeserializeOwned>(
-        &mut self,
-        census: &Census,
-        file: DataFile,
-    ) -> Option<T> {
-        self.read(census.json(file))
-    }
-
-    /// Visits numbered rows up to the first that cannot be read. Returns whether there was none.
+    /// Visits numbered rows up to the first that cannot be read. Returns whether all were read.
     pub(super) fn each<T>(
         &mut self,
         rows: Result<Rows<'_, T>, ReadError>,

@@ -13,12 +13,10 @@ mod hashes;
 mod log;
 mod nights;
 mod rankings;
-mod rescore;
 mod series;
 mod tools;
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 use std::path::Path;
 
 use jiff::civil::Date;
@@ -26,9 +24,6 @@ use serde::Serialize;
 
 use crate::files::{Census, DataFile, Schema};
 use log::{Log, unreadable};
-
-/// Logarithms differ in their last bits between platforms, and so may a JSON reader.
-const SCORE_TOLERANCE: f64 = 1e-9;
 
 /// The result of a verification.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -57,18 +52,13 @@ impl Verdict {
 }
 
 /// Something wrong with one file. Both members may quote the census's text.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{path}: {message}")]
 pub struct Problem {
     /// The file's path under the data folder.
     pub path: String,
     /// What is wrong with it.
     pub message: String,
-}
-
-impl Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.path, self.message)
-    }
 }
 
 /// Checks the newest version in a data folder: first every size and hash, then, if those hold, the
@@ -91,7 +81,7 @@ pub fn verify(data_dir: &Path) -> Verdict {
 }
 
 fn check_contents(census: &Census, log: &mut Log) {
-    let Some(schema) = log.json::<Schema>(census, DataFile::Schema) else { return };
+    let Some(schema) = log.read(census.json::<Schema>(DataFile::Schema)) else { return };
     let version = census.manifest().version;
     let listed: BTreeSet<_> = census.files().collect();
     // Other programs publish the census files without a catalogue or rankings.

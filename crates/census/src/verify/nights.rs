@@ -1,4 +1,4 @@
-//! Server history, and the rosters and series that must follow from it.
+//! Checks server history, and the rosters and series that must follow from it.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -22,17 +22,17 @@ pub(super) fn check(census: &Census, series: &Option<Values>, log: &mut Log) {
             _ => {}
         }
     }
-    let tallies =
-        log.in_parallel(&Vec::from_iter(months), |(month, (has_history, rosters)), log| {
-            let (mut tallies, mut nightly) = (Tallies::new(), Nightly::new());
-            if *has_history && !read_month(census, *month, &mut tallies, &mut nightly, log) {
-                return None;
-            }
-            rosters.iter().for_each(|&night| check_roster(census, night, &nightly, log));
-            Some(tallies)
-        });
-    if let (Some(series), Some(tallies)) = (series, tallies.into_iter().collect::<Option<Vec<_>>>())
-    {
+    let months = Vec::from_iter(months);
+    let tallies = log.in_parallel(&months, |(month, (has_history, rosters)), log| {
+        let (mut tallies, mut nightly) = (Tallies::new(), Nightly::new());
+        if *has_history && !read_month(census, *month, &mut tallies, &mut nightly, log) {
+            return None;
+        }
+        rosters.iter().for_each(|&night| check_roster(census, night, &nightly, log));
+        Some(tallies)
+    });
+    let tallies: Option<Vec<_>> = tallies.into_iter().collect();
+    if let (Some(series), Some(tallies)) = (series, tallies) {
         let tallies = tallies.into_iter().flatten().collect();
         check_series(series, &tallies, census.manifest().history_from, log);
     }
@@ -115,7 +115,7 @@ fn check_series(series: &Values, tallies: &Tallies, history_from: Option<Month>,
     }
 }
 
-/// The rows do not say which silences were with the network off, so `Broken` has a range.
+/// The rows do not say which timeouts were offline runs, so `Broken` is only bounded.
 fn bounds(tally: &Tally, count: Count) -> (u64, u64) {
     use FailureClass::{InstallFailed, NoCommand, NoHandshake, NotOnRegistry};
     let class = |class| tally.get(Count::Class(class));

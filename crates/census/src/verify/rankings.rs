@@ -1,15 +1,20 @@
-//! The newest rankings, and the catalogue's lines that they are the top of.
+//! Checks the newest rankings against their own inputs, and against the catalogue's lines.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde_json::Number;
+use serde::Deserialize;
+use serde_json::{Number, Value};
+use tooltally_scoring::{Formula, Weights};
 
-use super::{Log, SCORE_TOLERANCE};
+use super::Log;
 use crate::files::{Census, DataFile};
 use crate::records::{RankedEntry, Ranking, Rankings, Signals};
 
-/// A line's claim to a place.
+/// Logarithms differ in their last bits between platforms, and so may a JSON reader.
+const SCORE_TOLERANCE: f64 = 1e-9;
+
+/// The rank that a line of the catalogue says it has.
 pub(super) struct Claim {
     pub file: DataFile,
     pub id: Rc<str>,
@@ -32,11 +37,11 @@ pub(super) fn check(census: &Census, mut claims: Claims, log: &mut Log) {
     if hash(DataFile::LatestRankings) != hash(file) {
         log.problem(DataFile::LatestRankings, format_args!("is not a copy of {file}"));
     }
-    // Earlier days may have used formulas that this release lacks; their hashes stand for them.
-    let Some(Rankings { version, rankings, .. }) = log.json(census, file) else { return };
+    // Earlier days may have used formulas that this release lacks; only their hashes are checked.
+    let Some(Rankings { version, rankings, .. }) = log.read(census.json(file)) else { return };
     log.expect(file, "version", version, manifest.version);
     for (formula, ranking) in &rankings {
-        super::rescore::check(file, formula, ranking, log);
+        check_scores(file, formula, ranking, log);
         let mut claims = claims.remove(formula).unwrap_or_default();
         claims.sort_by_key(|claim| claim.rank);
         if check_order(formula, &claims, log) {
@@ -45,6 +50,29 @@ pub(super) fn check(census: &Census, mut claims: Claims, log: &mut Log) {
     }
     for formula in claims.keys() {
         log.problem(file, format_args!("lacks the {formula} ranking, which the catalogue has"));
+    }
+}
+
+/// Recomputes each score from its published inputs and weights.
+fn check_scores(file: DataFile, name: &str, ranking: &Ranking, log: &mut Log) {
+    let Ok(formula) = name.parse::<Formula>() else {
+        return log.problem(file, format_args!("{name}: this release has no such formula"));
+    };
+    let weights = match Weights::deserialize(Value::from_iter([(name, ranking.weights.clone())])) {
+        Ok(weights) => weights,
+        Err(error) => {
+            return log.problem(file, format_args!("{name}: its weights cannot be used: {error}"));
+        }
+    };
+    for RankedEntry { id, score, inputs, .. } in &ranking.entries {
+        log.verdict.scores_recomputed += 1;
+        let fault = match formula.score_from(inputs, &weights).map(|score| score.value()) {
+            Ok(Some(found)) if (found - score).abs() <= SCORE_TOLERANCE => continue,
+            Ok(Some(found)) => format!("its inputs give {found}"),
+            Ok(None) => "its inputs give no score".to_owned(),
+            Err(error) => format!("its inputs cannot be used: {error}"),
+        };
+        log.problem(file, format_args!("{name}: {id} has {score}, and {fault}"));
     }
 }
 
@@ -94,7 +122,7 @@ fn difference<'a>(entry: &'a RankedEntry, claim: &Claim) -> Option<&'a str> {
     if !claim.score.is_some_and(|score| is_close(score, entry.score)) {
         return Some("score");
     }
-    // A figure that is null may have had another stand in for it, so only measured ones must agree.
+    // A formula may use a fallback for a null figure, so only measured ones must agree.
     let figures = claim.signals.iter().flat_map(|signals| &signals.0);
     let mut measured = figures.filter_map(|(figure, value)| {
         Some((figure.as_str(), value.as_ref().and_then(Number::as_f64)?))

@@ -1,11 +1,11 @@
-//! The series against the schema, and its two files against each other.
+//! Checks the series against the schema, and its two files against each other.
 
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::civil::Date;
 
 use super::Log;
-use crate::files::{Census, DataFile, Metric, Schema, SeriesFile, SeriesRow};
+use crate::files::{Census, DataFile, OtherMetric, Schema, SeriesFile, SeriesRow};
 
 const CSV: DataFile = DataFile::Series;
 
@@ -34,7 +34,7 @@ pub(super) fn check(census: &Census, schema: &Schema, log: &mut Log) -> Option<V
     if !is_whole {
         return None;
     }
-    if let Some(json) = log.json::<SeriesFile>(census, DataFile::SeriesJson) {
+    if let Some(json) = log.read(census.json::<SeriesFile>(DataFile::SeriesJson)) {
         log.expect(DataFile::SeriesJson, "version", json.version, schema.version);
         if json.rows != rows {
             let same = json.rows.iter().zip(&rows).take_while(|(a, b)| a == b).count();
@@ -52,16 +52,16 @@ pub(super) fn check(census: &Census, schema: &Schema, log: &mut Log) -> Option<V
         }
     }
     if schema.generator.is_some() {
-        check_total(&values, Metric::SKILL_FILES_NEW, Metric::SKILL_FILES_TOTAL, log);
-        check_total(&values, Metric::TRACKED_NEW, Metric::TRACKED_TOTAL, log);
+        check_total(&values, OtherMetric::SkillFilesNew, OtherMetric::SkillFilesTotal, log);
+        check_total(&values, OtherMetric::TrackedNew, OtherMetric::TrackedTotal, log);
     }
     Some(values)
 }
 
-fn check_total(values: &Values, new: &str, total: &str, log: &mut Log) {
+fn check_total(values: &Values, new: OtherMetric, total: OtherMetric, log: &mut Log) {
     let mut before = Some(0u64);
-    for (day, &value) in values.get(total).into_iter().flatten() {
-        let added = values.get(new).and_then(|days| *days.get(day)?);
+    for (day, &value) in values.get(total.as_str()).into_iter().flatten() {
+        let added = values.get(new.as_str()).and_then(|days| *days.get(day)?);
         if let (Some(before), Some(added), Some(value)) = (before, added, value) {
             log.expect(CSV, &format!("{total} on {day}"), value, before.saturating_add(added));
         }

@@ -1,4 +1,4 @@
-//! Tool history and drift, which tell of the same changes.
+//! Checks that tool history and drift describe the same changes.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub(super) fn check(census: &Census, log: &mut Log) {
         let DataFile::ToolHistory(month) = file else { continue };
         let mut previous = None;
         is_whole &= log.each(census.csv(file), |log, number, row: ToolHistoryRow| {
-            let key = Some((row.server.clone(), row.place_in_time()));
+            let key = Some((row.server.clone(), row.sort_key()));
             let has_tools = row.failure_class.is_none();
             let filled = [
                 row.tools_count.is_some(),

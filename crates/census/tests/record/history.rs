@@ -2,7 +2,7 @@
 
 use jiff::civil::date;
 use serde_json::{Value, json};
-use tooltally_census::files::{Census, Metric};
+use tooltally_census::files::{Census, OtherMetric};
 use tooltally_census::store::{Learned, Probed};
 use tooltally_census::{
     Correction, DayRange, Family, Gap, Observation, Reason, RepositoryId, report,
@@ -79,7 +79,7 @@ fn a_server_in_two_families_has_its_tools_counted_once() {
         });
     tally.store.record(night, &probed).unwrap();
     tally.publish("01-05");
-    assert_eq!(tally.series(Metric::DESCRIPTIONS_SCANNED), "01-05=4");
+    assert_eq!(tally.series(OtherMetric::DescriptionsScanned.as_str()), "01-05=4");
 }
 
 #[test]
@@ -300,8 +300,8 @@ fn entries_are_counted_from_the_day_on_which_they_first_appear() {
     let mut tally = Tally::with_two_nights();
     tally.night("02-03", [("npm:new", listed("1.0.0", "02-02", &["a"]))]);
     tally.publish("02-03");
-    assert_eq!(tally.series(Metric::TRACKED_NEW), "01-31=3 02-01=0 02-03=1");
-    assert_eq!(tally.series(Metric::TRACKED_TOTAL), "01-31=3 02-01=3 02-03=4");
+    assert_eq!(tally.series(OtherMetric::TrackedNew.as_str()), "01-31=3 02-01=0 02-03=1");
+    assert_eq!(tally.series(OtherMetric::TrackedTotal.as_str()), "01-31=3 02-01=3 02-03=4");
 }
 
 #[test]
@@ -328,8 +328,8 @@ fn skill_files_are_counted_once_each_and_scanned() {
     ];
     tally.store.learn(&learned).unwrap();
     tally.publish("01-08");
-    assert_eq!(tally.series(Metric::SKILL_FILES_NEW), "01-05=2 01-07=1");
-    assert_eq!(tally.series(Metric::SKILL_FILES_TOTAL), "01-05=2 01-07=3");
+    assert_eq!(tally.series(OtherMetric::SkillFilesNew.as_str()), "01-05=2 01-07=1");
+    assert_eq!(tally.series(OtherMetric::SkillFilesTotal.as_str()), "01-05=2 01-07=3");
     let census = Census::open(tally.data("")).unwrap();
     let files = census.libraries().unwrap().next().unwrap().unwrap().skill_files;
     let matches: Vec<_> = files.iter().map(|file| (&*file.path, file.text_rules.len())).collect();

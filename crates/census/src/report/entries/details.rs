@@ -5,12 +5,12 @@ use tooltally_scoring::Score;
 use tooltally_scoring::growth::Flow;
 
 use super::figures::Readings;
-use super::tools::Inventory;
+use super::tools::{Inventory, listing, target_status};
 use super::{Model, Readme, products};
 use crate::catalogue::{Entry, EntryTarget};
-use crate::records::{LibraryRecord, ProductRecord};
+use crate::records::{LibraryRecord, ProductRecord, ToolsOrigin};
 use crate::report::error::Result;
-use crate::store::{Check, Dated, Store};
+use crate::store::{Check, Dated, Latest, Store};
 use crate::{
     Incident, Product, Release, ServerId, Setup, Signal, SourceList, Status, Subject, ToolSet,
     readers,
@@ -29,7 +29,7 @@ pub struct ServerDetails<'a> {
     pub readme: Option<&'a Readme>,
     /// The daily downloads of all its packages.
     pub downloads: Option<Flow>,
-    /// The working of `directory`, `usage`, `repository` and `benchmark`.
+    /// The calculation of `directory`, `usage`, `repository` and `benchmark`.
     pub scores: [Score; 4],
 }
 
@@ -69,15 +69,15 @@ pub enum ShownTools<'a> {
 /// The rest of what is known about one product or library.
 #[derive(Debug)]
 pub struct ProjectDetails {
-    /// The working of its score.
+    /// The calculation of its score.
     pub score: Score,
-    /// Each daily signal that has figures, with its holes and steps.
+    /// Each daily signal that has figures, with its missing days and step changes.
     pub flows: Vec<(Signal, Flow)>,
     /// The exact readings of each other signal that has some, oldest first.
     pub readings: Vec<(Signal, Vec<(Date, u64)>)>,
-    /// The releases of its main repository.
+    /// The releases of its main repository, newest first.
     pub releases: Vec<Release>,
-    /// The incidents on its status page.
+    /// The incidents on its status page, newest first.
     pub incidents: Vec<Incident>,
 }
 
@@ -88,7 +88,7 @@ impl Model {
     /// What the README of the server at a position documents about starting its first package.
     pub fn documented_setup(&self, store: &Store, position: usize) -> Result<Option<Setup>> {
         let package = self.servers.get(position).and_then(|line| line.packages.first());
-        let readme = self.workings.get(position).and_then(|working| working.readme.as_ref());
+        let readme = self.analyses.get(position).and_then(|analysis| analysis.readme.as_ref());
         let Some((package, readme)) = package.zip(readme) else { return Ok(None) };
         Ok(store.readme(&readme.of)?.map(|text| readers::readme::setup(&text, package)))
     }
@@ -99,56 +99,30 @@ impl Model {
     ///
     /// If there is no such position.
     pub fn server_details(&self, store: &Store, position: usize) -> Result<ServerDetails<'_>> {
-        let (entry, working) = (&self.catalogue.entries()[position], &self.workings[position]);
-        let mut listed = None;
-        let mut targets = Vec::new();
+        let (entry, analysis) = (&self.catalogue.entries()[position], &self.analyses[position]);
+        let (mut targets, mut tools) = (Vec::new(), None);
         for (at, target) in entry.targets.iter().enumerate() {
             let checks = self.checks.get(&target.id);
             let latest = store.latest(&target.id)?;
             let kept = latest.iter().flat_map(|l| [l.conclusive(), Some(l.attempt()), l.listed()]);
             let on = |night| kept.clone().flatten().find(|dated| dated.night == night).cloned();
-            if let Inventory::Listed(list) = &working.tools
-                && list.target == at
-            {
-                listed = latest.as_ref().and_then(super::tools::listing).cloned();
+            if at == analysis.tools.target {
+                tools = shown_tools(store, &analysis.tools, &target.id, latest.as_ref())?;
             }
             targets.push(TargetDetails {
                 target,
-                status: super::tools::target_status(target, checks),
+                status: target_status(target, checks),
                 checks: checks.map_or(&[], |checks| &checks.recent),
                 observation: checks.and_then(|checks| on(checks.deciding()?.day)),
             });
         }
-        let tools = match (&working.tools, listed) {
-            (Inventory::Listed(list), Some(observation)) => Some(ShownTools::Listed {
-                server: &entry.targets[list.target].id,
-                tools: observation
-                    .tools
-                    .map(|id| store.tool_list(id))
-                    .transpose()?
-                    .unwrap_or_default(),
-                observation: Box::new(observation),
-                tokens: &list.digest.tokens,
-                match_rules: list.scanned().is_some_and(|(_, scanned)| scanned.notable),
-            }),
-            (Inventory::FromSource { target, .. }, _) => {
-                store.source_list(&entry.targets[*target].id)?.map(ShownTools::FromSource)
-            }
-            _ => None,
-        };
         let since =
             self.rankings.version.saturating_sub(jiff::Span::new().days(SERVER_HISTORY_DAYS));
         let readings = Readings::load(store, entry.packages().map(Subject::from), since)?;
         let downloads = readings.flow(Signal::Downloads);
-        let readme = working.readme.as_ref();
-        Ok(ServerDetails {
-            entry,
-            targets,
-            tools,
-            readme,
-            downloads,
-            scores: working.inputs.scores(),
-        })
+        let readme = analysis.readme.as_ref();
+        let scores = analysis.inputs.scores();
+        Ok(ServerDetails { entry, targets, tools, readme, downloads, scores })
     }
 
     /// Reads the details of a product, given its settings and its line.
@@ -175,6 +149,25 @@ impl Model {
             ..ProjectDetails::new(products::library(&line.signals).score(), &readings)
         })
     }
+}
+
+fn shown_tools<'a>(
+    store: &Store,
+    list: &'a Inventory,
+    server: &'a ServerId,
+    latest: Option<&Latest>,
+) -> Result<Option<ShownTools<'a>>> {
+    Ok(match (list.origin, latest.and_then(listing)) {
+        (Some(ToolsOrigin::Server), Some(dated)) => Some(ShownTools::Listed {
+            server,
+            observation: Box::new(dated.clone()),
+            tools: dated.tools.map(|id| store.tool_list(id)).transpose()?.unwrap_or_default(),
+            tokens: &list.digest.tokens,
+            match_rules: list.digest.scanned.notable,
+        }),
+        (Some(ToolsOrigin::Source), _) => store.source_list(server)?.map(ShownTools::FromSource),
+        _ => None,
+    })
 }
 
 const ALL_HISTORY: Date = jiff::civil::date(2000, 1, 1);

@@ -11,7 +11,7 @@ use crate::records::{ReadmeChecks, Risk};
 use crate::report::error::Result;
 use crate::{Subject, store::Store};
 
-/// The README that speaks for an entry.
+/// The README that represents an entry.
 #[derive(Debug, Clone)]
 pub struct Readme {
     /// The package or repository that it is from.
@@ -31,7 +31,7 @@ impl Readme {
     }
 }
 
-/// The packages and believed repository of an entry.
+/// The packages and confirmed repository of an entry.
 pub(super) fn subjects(entry: &Entry) -> impl Iterator<Item = Subject> {
     entry.packages().map(Subject::from).chain(entry.repository.as_ref().map(Subject::from))
 }
@@ -42,11 +42,8 @@ pub(super) fn readmes(store: &Store, entries: &[Entry]) -> Result<Vec<Option<Rea
     let chosen: Vec<_> =
         entries.iter().map(|entry| subjects(entry).find(|s| digests.contains_key(s))).collect();
     let wanted = chosen.iter().flatten().filter_map(|subject| digests.remove_entry(subject));
-    let checks = store.per_readme(
-        ("readme", include_str!("documentation.rs")),
-        wanted.collect(),
-        Checks::of,
-    )?;
+    let cache = ("readme", include_str!("documentation.rs"));
+    let checks = store.per_readme(cache, wanted.collect(), Checks::of)?;
     let with_checks = |of: Subject| Some(Readme { checks: Arc::clone(checks.get(&of)?), of });
     Ok(chosen.into_iter().map(|of| with_checks(of?)).collect())
 }
@@ -59,7 +56,7 @@ pub(super) fn risks(
     tools: &Inventory,
     readme: Option<&Readme>,
 ) -> Profile {
-    let mut profile = tools.digest().map(|digest| digest.risks.clone()).unwrap_or_default();
+    let mut profile = tools.digest.risks.clone();
     for target in &entry.targets {
         if target.package().is_none() {
             profile.add_remote(target.id.as_str());

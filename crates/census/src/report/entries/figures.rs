@@ -10,14 +10,14 @@ use crate::records::{Derived, Figure, Provenance, Provenances, Signals};
 use crate::store::{Store, StoreError};
 use crate::{PackageId, ReadingState, Series, Signal, Source, Subject};
 
-/// Two windows of 30 days, three weeks to judge a step at their start, and room for a stall.
+/// Covers two 30-day windows, three weeks before them to detect a step change, and a source's lag.
 const LOOK_BACK_DAYS: i32 = 110;
 /// A window that ends longer ago than this is called stale.
 const USUAL_LAG_DAYS: i64 = 3;
 /// A change that was measured longer ago than this is no longer the current one.
 pub(super) const LATEST_CHANGE_DAYS: i64 = 13;
 
-/// The first day that can bear on the figures of `day`.
+/// The first day that can affect the figures of `day`.
 pub(super) fn look_back(day: Date) -> Date {
     day.saturating_sub(LOOK_BACK_DAYS.days())
 }
@@ -56,7 +56,7 @@ impl Readings {
         self.series.iter().filter(move |series| series.signal == signal)
     }
 
-    /// A daily signal, summed over its series, with lost days as holes.
+    /// A daily signal, summed over its series, with missing days left empty.
     pub(super) fn flow(&self, signal: Signal) -> Option<Flow> {
         let flows: Vec<_> = self.of(signal).filter(|s| s.last.is_some()).filter_map(flow).collect();
         Flow::sum(&flows)
@@ -130,7 +130,7 @@ impl Figures {
         figures
     }
 
-    /// Sets a figure that rests on others, so that only its day and note are its own.
+    /// Sets a figure that is computed from others. Its provenance has only a day and a note.
     pub(super) fn set(
         &mut self,
         figure: Derived,
@@ -160,7 +160,7 @@ impl Figures {
         growths: &[(Derived, u32)],
         today: Day,
     ) {
-        let Some(asked) = asked(readings.of(signal)) else { return };
+        let Some(asked) = provenance(readings.of(signal)) else { return };
         let Some(flow) = readings.flow(signal) else {
             let note = asked.note.clone().or(Some("there are no recent figures".into()));
             for &(figure, _) in totals {
@@ -200,7 +200,7 @@ impl Figures {
     }
 
     fn add_counter(&mut self, readings: &Readings, signal: Signal) {
-        let Some(mut from) = asked(readings.of(signal)) else { return };
+        let Some(mut from) = provenance(readings.of(signal)) else { return };
         let lasts = || readings.of(signal).filter_map(|series| series.last);
         let sum = lasts().map(|point| point.value).reduce(u64::saturating_add);
         from.day = lasts().map(|point| point.day).min();
@@ -262,11 +262,11 @@ fn fraction(growth: Result<Option<f64>, Withheld>) -> Result<Number, String> {
     number.map_err(|why| why.to_string())
 }
 
-/// Who was asked what, and what went wrong the last time. `None` if nobody was asked.
-fn asked<'a>(all: impl Iterator<Item = &'a Series> + Clone) -> Option<Provenance> {
+/// The sources and queries of some series, with their last errors. `None` if there are no series.
+fn provenance<'a>(all: impl Iterator<Item = &'a Series> + Clone) -> Option<Provenance> {
     let mut sources: Vec<_> = all.clone().map(|series| series.source).collect();
     sources.dedup();
-    let troubles = all.clone().map(|Series { source, query, checked, state, cause, .. }| {
+    let errors = all.clone().map(|Series { source, query, checked, state, cause, .. }| {
         let (source, cause) = (source.info().title, cause.as_deref().unwrap_or("no cause given"));
         match state {
             ReadingState::Value => None,
@@ -277,7 +277,7 @@ fn asked<'a>(all: impl Iterator<Item = &'a Series> + Clone) -> Option<Provenance
     (!sources.is_empty()).then(|| Provenance {
         sources,
         queries: all.map(|series| series.query.clone()).collect::<Box<[_]>>().into(),
-        note: joined(troubles),
+        note: joined(errors),
         ..Provenance::default()
     })
 }

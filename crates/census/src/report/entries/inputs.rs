@@ -1,4 +1,4 @@
-//! What each of the four formulas for servers is given.
+//! The inputs of the four formulas that score servers.
 
 use jiff::{Timestamp, civil::Date};
 use tooltally_scoring::risk::Profile;
@@ -27,6 +27,7 @@ impl Inputs {
     ) -> Self {
         let signals = &line.signals;
         let stars = signals.count(Signal::Stars);
+        let stars_delta = signals.delta(Derived::StarsDelta);
         let downloads_30d = signals.count(Derived::Downloads30d);
         let pushed = facts.and_then(|facts| facts.pushed_at).map(utc_day);
         let days_since =
@@ -46,9 +47,7 @@ impl Inputs {
             forks: signals.count(Signal::Forks),
             watchers: signals.count(Signal::Watchers),
             days_since_push: pushed.map(days_since),
-            stars_delta: signals
-                .delta(Derived::StarsDelta)
-                .or(signals.delta(Derived::StarsGained7d)),
+            stars_delta: stars_delta.or(signals.delta(Derived::StarsGained7d)),
             days_since_release: released.map(utc_day).map(days_since),
             has_license: facts.map(|_| line.licence.is_some()),
             archived: facts.map(|facts| facts.archived),
@@ -65,12 +64,8 @@ impl Inputs {
     }
 
     pub(super) fn scores(&self) -> [Score; 4] {
-        [
-            self.directory.score(),
-            self.usage.score(),
-            self.repository.score(),
-            self.benchmark.score(),
-        ]
+        let Self { directory, usage, repository, benchmark } = self;
+        [directory.score(), usage.score(), repository.score(), benchmark.score()]
     }
 }
 

@@ -1,4 +1,4 @@
-//! The judged catalogue: every server, product and library with its figures, scores and ranks.
+//! The scored catalogue: every server, product and library with its figures, scores and ranks.
 
 mod details;
 mod documentation;
@@ -41,7 +41,7 @@ pub struct Model {
     pub libraries: Vec<LibraryRecord>,
     /// The top of each ranking, and the week's trends. The lines above hold every rank.
     pub rankings: Rankings,
-    workings: Vec<servers::Working>,
+    analyses: Vec<servers::Analysis>,
     checks: HashMap<ServerId, Checks>,
 }
 
@@ -55,10 +55,10 @@ impl Model {
     ) -> Result<Self> {
         let checks = store.checks(|server, night| edits.is_void(server, night))?;
         let mut rankings = Rankings { version: day, rankings: BTreeMap::new(), trends: Vec::new() };
-        let (servers, workings) = servers::judge(store, &catalogue, &checks, edits, &mut rankings)?;
+        let (servers, analyses) = servers::build(store, &catalogue, &checks, edits, &mut rankings)?;
         let products = products::products(store, &options.products, &mut rankings)?;
         let libraries = products::libraries(store, &options.libraries, &mut rankings)?;
-        Ok(Self { catalogue, servers, products, libraries, rankings, workings, checks })
+        Ok(Self { catalogue, servers, products, libraries, rankings, analyses, checks })
     }
 
     pub(super) fn write(&self, data: &DataDir) -> Result<()> {
@@ -71,7 +71,8 @@ impl Model {
 
     /// What the text rules found in the entries' present lists.
     pub(super) fn scanned_lists(&self) -> HashMap<ToolListId, Scanned> {
-        self.workings.iter().filter_map(|working| working.tools.listed()?.scanned()).collect()
+        let lists = self.analyses.iter().map(|analysis| &analysis.tools);
+        lists.filter_map(|list| Some((list.id?, list.digest.scanned))).collect()
     }
 
     /// The position in `servers` of the entry that an id, a former id or any part names.
@@ -82,6 +83,6 @@ impl Model {
 
     /// The names of the tools of the server at a position, in its own order.
     pub fn tool_names(&self, position: usize) -> &[String] {
-        self.workings.get(position).map_or(&[], |working| working.tools.names())
+        self.analyses.get(position).map_or(&[], |analysis| &analysis.tools.digest.names)
     }
 }

@@ -25,17 +25,13 @@ const LIBRARY_FIGURES: [Figure; 7] = [
 /// Whether a figure is about servers' configs or libraries' dependents, which products lack.
 fn is_from_code_search(figure: Figure) -> bool {
     use {Derived::*, Signal::*};
-    matches!(
-        figure,
-        Figure::Read(ConfigCount | ConfigCountBroad | Dependents)
-            | Figure::Derived(
-                ConfigCountDelta
-                    | DependentsDelta
-                    | ConfigRepositories
-                    | ConfigOwners
-                    | ConfigFiles
-            )
-    )
+    match figure {
+        Figure::Read(signal) => matches!(signal, ConfigCount | ConfigCountBroad | Dependents),
+        Figure::Derived(figure) => matches!(
+            figure,
+            ConfigCountDelta | DependentsDelta | ConfigRepositories | ConfigOwners | ConfigFiles
+        ),
+    }
 }
 
 pub(super) fn subjects(product: &Product) -> impl Iterator<Item = Subject> {
@@ -102,14 +98,13 @@ pub(super) fn products(
             scores: BTreeMap::new(),
         });
     }
-    let contenders = lines.iter().map(|line| {
-        let inputs = pulse(&line.signals).0;
-        Contender { id: &line.id, score: inputs.score().value(), inputs, competes: true }
+    let contenders = lines.iter_mut().map(|ProductRecord { id, signals, scores, .. }| Contender {
+        id,
+        inputs: pulse(signals).0,
+        competes: true,
+        scores,
     });
-    let placings = place(Formula::Pulse, "products", contenders, rankings);
-    for (line, placing) in lines.iter_mut().zip(placings) {
-        line.scores.insert(Formula::Pulse.to_string(), placing);
-    }
+    place("products", Formula::Pulse, Pulse::score, contenders, rankings);
     Ok(lines)
 }
 
@@ -145,13 +140,14 @@ pub(super) fn libraries(
     let dependents = Weekly::new(dependents);
     rankings.trends.push(dependents.list("libraries", Signal::Dependents));
     rankings.trends.push(Weekly::new(stars).list("libraries", Signal::Stars));
-    let contenders = lines.iter().map(|line| {
-        let inputs = library(&line.signals);
-        Contender { id: &line.id, score: inputs.score().value(), inputs, competes: true }
+    let contenders = lines.iter_mut().map(|LibraryRecord { id, signals, scores, .. }| Contender {
+        id,
+        inputs: library(signals),
+        competes: true,
+        scores,
     });
-    let placings = place(Formula::Library, "libraries", contenders, rankings);
-    for ((line, placing), id) in lines.iter_mut().zip(placings).zip(by_id.keys()) {
-        line.scores.insert(Formula::Library.to_string(), placing);
+    place("libraries", Formula::Library, scoring::Library::score, contenders, rankings);
+    for (line, id) in lines.iter_mut().zip(by_id.keys()) {
         dependents.note(id, Derived::DependentsDelta, &mut line.signals, &mut line.provenance);
     }
     Ok(lines)

@@ -1,8 +1,10 @@
 //! Ranking by a formula.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::json;
-use tooltally_scoring::{Formula, Weights, rank};
+use tooltally_scoring::{Formula, Ranked, Score, Weights, rank};
 
 use crate::records::{Placing, RankedEntry, Ranking, Rankings};
 
@@ -10,38 +12,34 @@ use crate::records::{Placing, RankedEntry, Ranking, Rankings};
 pub(super) struct Contender<'a, Inputs> {
     pub id: &'a str,
     pub inputs: Inputs,
-    pub score: Option<f64>,
-    /// A variant of another entry is scored, but takes no place.
+    /// A variant of another entry is scored, but gets no rank.
     pub competes: bool,
+    /// Where its placing is written.
+    pub scores: &'a mut BTreeMap<String, Placing>,
 }
 
-/// Adds the top of a ranking to `rankings`, and returns each contender's placing, in their order.
+/// Scores and ranks the contenders by one formula, and adds the top places to `rankings`.
 pub(super) fn place<'a, Inputs: Serialize>(
-    formula: Formula,
     of: &str,
+    formula: Formula,
+    score: fn(&Inputs) -> Score,
     contenders: impl Iterator<Item = Contender<'a, Inputs>>,
     rankings: &mut Rankings,
-) -> Vec<Placing> {
-    let contenders: Vec<_> = contenders.collect();
-    let mut placings: Vec<_> =
-        contenders.iter().map(|one| Placing { score: one.score, rank: None }).collect();
-    let competing = contenders.iter().enumerate().filter(|(_, one)| one.competes);
-    let mut ranking = Ranking {
-        of: of.to_owned(),
-        weights: json!(Weights::standard())[formula.as_str()].take(),
-        ranked: 0,
-        entries: Vec::new(),
-    };
-    for ranked in rank(competing, |(_, one)| (one.score, one.id)) {
-        let (at, Contender { id, inputs, score, .. }) = ranked.item;
-        let Some(score) = *score else { break };
-        ranking.ranked += 1;
-        placings[at].rank = Some(ranking.ranked);
-        if ranking.entries.len() < Ranking::PLACES {
-            let (rank, id) = (ranking.ranked, (*id).to_owned());
-            ranking.entries.push(RankedEntry { rank, id, score, inputs: json!(inputs) });
+) {
+    let weights = json!(Weights::standard())[formula.as_str()].take();
+    let mut ranking = Ranking { of: of.to_owned(), weights, ranked: 0, entries: Vec::new() };
+    let scored = contenders.map(|one| (score(&one.inputs).value(), one));
+    for Ranked { item: (score, one), .. } in rank(scored, |(score, one)| (*score, one.id)) {
+        let mut placing = Placing { score, rank: None };
+        if let Some(score) = score.filter(|_| one.competes) {
+            ranking.ranked += 1;
+            placing.rank = Some(ranking.ranked);
+            if ranking.entries.len() < Ranking::PLACES {
+                let (rank, id) = (ranking.ranked, one.id.to_owned());
+                ranking.entries.push(RankedEntry { rank, id, score, inputs: json!(one.inputs) });
+            }
         }
+        one.scores.insert(formula.to_string(), placing);
     }
     rankings.rankings.insert(formula.to_string(), ranking);
-    placings
 }

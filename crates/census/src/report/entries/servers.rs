@@ -13,7 +13,7 @@ use super::rankings::{Contender, place};
 use super::tools::{self, Inventory, target_status};
 use super::topics;
 use super::trends::{Week, Weekly};
-use crate::catalogue::{Catalogue, Entry, collapse};
+use crate::catalogue::{Catalogue, Entry, collapse::collapse};
 use crate::records::{Derived, Figure, Provenance, Rankings, ServerRecord};
 use crate::report::{edits::Edits, error::Result};
 use crate::store::{Check, Checks, Store};
@@ -36,9 +36,9 @@ const FIGURES: [Figure; 14] = [
     Figure::Read(Signal::Commits30d),
 ];
 
-/// What is kept about a server beside its line.
+/// What a server's line was computed from. Its page needs these too.
 #[derive(Debug)]
-pub(super) struct Working {
+pub(super) struct Analysis {
     pub tools: Inventory,
     pub readme: Option<Readme>,
     pub inputs: Inputs,
@@ -46,7 +46,7 @@ pub(super) struct Working {
     stars: Week,
 }
 
-/// What every server's line draws on.
+/// The data that every server's line is built from.
 struct Sources<'a> {
     store: &'a Store,
     checks: &'a HashMap<ServerId, Checks>,
@@ -54,61 +54,58 @@ struct Sources<'a> {
     today: Date,
 }
 
-pub(super) fn judge(
+pub(super) fn build(
     store: &Store,
     catalogue: &Catalogue,
     checks: &HashMap<ServerId, Checks>,
     edits: &Edits,
     rankings: &mut Rankings,
-) -> Result<(Vec<ServerRecord>, Vec<Working>)> {
+) -> Result<(Vec<ServerRecord>, Vec<Analysis>)> {
     let entries = catalogue.entries();
     let inventories = tools::inventories(store, entries, checks, edits)?;
     let readmes = documentation::readmes(store, entries)?;
     let config_uses = store.config_uses()?;
     let sources = Sources { store, checks, config_uses, today: rankings.version };
-    let judged = (entries, inventories, readmes).into_par_iter();
-    let (mut lines, workings): (Vec<_>, Vec<_>) = judged
-        .map(|(entry, tools, readme)| sources.judge(entry, tools, readme))
+    let parts = (entries, inventories, readmes).into_par_iter();
+    let (mut lines, analyses): (Vec<_>, Vec<_>) = parts
+        .map(|(entry, tools, readme)| sources.build(entry, tools, readme))
         .collect::<Result<_>>()?;
 
     let collapsed = collapse(
         entries,
         sources.today,
-        |at| workings[at].tools.fingerprint(&entries[at]),
+        |at| analyses[at].tools.fingerprint(&entries[at]),
         |at| lines[at].status,
     );
     for line in &mut lines {
         line.collapsed_into = collapsed.get(&line.id).map(|&canonical| canonical.clone());
     }
-    topics::relate(&mut lines, |at| workings[at].tools.names());
-    rank(&mut lines, &workings, rankings);
+    topics::relate(&mut lines, |at| &analyses[at].tools.digest.names);
+    rank(&mut lines, &analyses, rankings);
 
-    let weekly = |week: fn(&Working) -> Week| {
-        let all = entries.iter().zip(&workings).filter(|(e, _)| !collapsed.contains_key(&e.id));
-        Weekly::new(all.map(|(entry, working)| (entry.id.as_str(), week(working))))
+    let weekly = |week: fn(&Analysis) -> Week| {
+        let all = entries.iter().zip(&analyses).filter(|(e, _)| !collapsed.contains_key(&e.id));
+        Weekly::new(all.map(|(entry, analysis)| (entry.id.as_str(), week(analysis))))
     };
-    let configs = weekly(|working| working.config_count);
+    let configs = weekly(|analysis| analysis.config_count);
     rankings.trends.push(configs.list("servers", Signal::ConfigCount));
-    rankings.trends.push(weekly(|working| working.stars).list("servers", Signal::Stars));
+    rankings.trends.push(weekly(|analysis| analysis.stars).list("servers", Signal::Stars));
     for (entry, ServerRecord { signals, provenance, .. }) in entries.iter().zip(&mut lines) {
         configs.note(entry.id.as_str(), Derived::ConfigCountDelta, signals, provenance);
     }
-    Ok((lines, workings))
+    Ok((lines, analyses))
 }
 
-fn rank(lines: &mut [ServerRecord], workings: &[Working], rankings: &mut Rankings) {
+fn rank(lines: &mut [ServerRecord], analyses: &[Analysis], rankings: &mut Rankings) {
     macro_rules! rank_by {
         ($formula:ident, $inputs:ident) => {
-            let contenders = lines.iter().zip(workings).map(|(line, working)| Contender {
+            let contenders = lines.iter_mut().zip(analyses).map(|(line, analysis)| Contender {
                 id: line.id.as_str(),
-                inputs: &working.inputs.$inputs,
-                score: working.inputs.$inputs.score().value(),
+                inputs: &analysis.inputs.$inputs,
                 competes: line.collapsed_into.is_none(),
+                scores: &mut line.scores,
             });
-            let placings = place(Formula::$formula, "servers", contenders, rankings);
-            for (line, placing) in lines.iter_mut().zip(placings) {
-                line.scores.insert(Formula::$formula.to_string(), placing);
-            }
+            place("servers", Formula::$formula, |inputs| inputs.score(), contenders, rankings);
         };
     }
     rank_by!(Directory, directory);
@@ -118,12 +115,12 @@ fn rank(lines: &mut [ServerRecord], workings: &[Working], rankings: &mut Ranking
 }
 
 impl Sources<'_> {
-    fn judge(
+    fn build(
         &self,
         entry: &Entry,
         tools: Inventory,
         readme: Option<Readme>,
-    ) -> Result<(ServerRecord, Working)> {
+    ) -> Result<(ServerRecord, Analysis)> {
         let Self { store, today, .. } = *self;
         let home = entry.repository.as_ref();
         let mut readings = Readings::load(store, documentation::subjects(entry), look_back(today))?;
@@ -173,10 +170,10 @@ impl Sources<'_> {
             related: Vec::new(),
             related_basis: None,
             collapsed_into: None,
-            tool_count: tools.origin().map(|_| tools.names().len() as u32),
-            tools_origin: tools.origin(),
-            tools_guessed: tools.listed().is_some_and(|list| list.guessed),
-            description_sha256: tools.listed().and_then(|list| list.sha256.clone()),
+            tool_count: tools.origin.map(|_| tools.digest.names.len() as u32),
+            tools_origin: tools.origin,
+            tools_guessed: tools.guessed,
+            description_sha256: tools.sha256.clone(),
             context_tokens,
             context_basis,
             readme: readme.as_ref().map(Readme::published),
@@ -189,7 +186,7 @@ impl Sources<'_> {
         let inputs = Inputs::new(&line, readme.as_ref(), &risks, facts.as_ref(), released, today);
         let week = |signal| Week::new(&readings, signal, entry.first_seen, today);
         let (config_count, stars) = (week(Signal::ConfigCount), week(Signal::Stars));
-        Ok((line, Working { tools, readme, inputs, config_count, stars }))
+        Ok((line, Analysis { tools, readme, inputs, config_count, stars }))
     }
 
     /// The best status among an entry's targets, with its reason and the day that gave it.
@@ -200,7 +197,7 @@ impl Sources<'_> {
                 checks.and_then(Checks::deciding).map(|Check { day, reason }| (Some(day), reason));
             (target_status(target, checks), check.or(target.skip.map(|reason| (None, reason))))
         });
-        // A target that awaits its first check shows that the entry can be started.
+        // Prefer `Untested` to `LocalInstall`: a target awaiting its first check can be started.
         let order = |status| (status == Status::LocalInstall, status);
         judged.min_by_key(|&(status, check)| (order(status), check.is_none())).unwrap_or_else(
             || match (&entry.remote_templates[..], &entry.other_forms[..]) {
@@ -218,15 +215,12 @@ impl Sources<'_> {
         let found = found.max_by_key(|counts| counts.repositories).copied();
         let is_countable = coverage.finished.is_some() && !entry.targets.is_empty();
         let Some(counts) = found.or(is_countable.then(ConfigUse::default)) else { return };
+        let ConfigCoverage { read, reported, finished, .. } = *coverage;
         let from = Provenance {
-            day: coverage.finished,
+            day: finished,
             sources: vec![Source::Github],
-            note: (coverage.read < coverage.reported).then(|| {
-                format!(
-                    "at least: {} of {} config files were read",
-                    coverage.read, coverage.reported
-                )
-            }),
+            note: (read < reported)
+                .then(|| format!("at least: {read} of {reported} config files were read")),
             ..Provenance::default()
         };
         figures.insert(Derived::ConfigRepositories, Some(counts.repositories.into()), from);

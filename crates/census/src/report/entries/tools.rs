@@ -1,4 +1,4 @@
-//! Which tools stand for an entry, and what is worked out from them once for each list.
+//! Choosing the tool list that represents an entry, and summarising each list once.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,22 +9,21 @@ use tooltally_scoring::categories::Topics;
 use tooltally_scoring::risk::{Hints, Profile};
 use tooltally_scoring::tokens::{ContextCost, VOCABULARY};
 
-use crate::catalogue::Entry;
+use crate::catalogue::{Entry, EntryTarget};
 use crate::records::ToolsOrigin;
 use crate::report::{edits::Edits, error::Result, text_rules::Scanned};
 use crate::store::{Checks, Dated, Latest, Store, ToolListId};
-use crate::{ListResult, Reason, ServerId, SourceList, Target, Tool, ToolSet};
-use crate::{Status, catalogue::EntryTarget};
+use crate::{ListResult, Reason, ServerId, SourceList, Status, Target, Tool, ToolSet};
 
-/// What the catalogue needs of a tool list, at a small part of its size.
+/// A cached summary of a tool list, which is much smaller than the list.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Digest {
     pub names: Vec<String>,
-    /// Of each tool. Empty where only names are known.
+    /// The token count of each tool. Empty where only names are known.
     pub tokens: Vec<u32>,
     pub topics: Topics,
     pub risks: Profile,
-    scanned: Scanned,
+    pub scanned: Scanned,
 }
 
 impl Digest {
@@ -47,10 +46,9 @@ impl Digest {
         let texts = tools.iter().map(|t| (&*t.name, t.description.as_deref().unwrap_or_default()));
         Self {
             names: tools.iter().map(|tool| tool.name.clone()).collect(),
-            tokens: Vec::new(),
             topics: Topics::of_tools(texts),
             risks,
-            scanned: Scanned::default(),
+            ..Self::default()
         }
     }
 }
@@ -64,73 +62,33 @@ fn hints(tool: &Tool) -> Hints {
     }
 }
 
-/// The tools that stand for an entry.
-#[derive(Debug)]
-pub(super) enum Inventory {
-    Unknown,
-    Listed(List),
-    FromSource { target: usize, digest: Digest },
-}
-
-/// A list that a running server gave.
-#[derive(Debug)]
-pub(super) struct List {
-    /// The position of the target that gave it.
+/// The tool list that represents an entry. The default means that no list is known.
+#[derive(Debug, Default)]
+pub(super) struct Inventory {
+    pub origin: Option<ToolsOrigin>,
+    /// The position of the target that the list is from.
     pub target: usize,
     pub guessed: bool,
-    /// Its hash, if it is whole.
+    /// Its hash, if a running server gave all of it.
     pub sha256: Option<String>,
+    pub id: Option<ToolListId>,
     pub digest: Arc<Digest>,
-    id: Option<ToolListId>,
-}
-
-impl List {
-    pub(super) fn scanned(&self) -> Option<(ToolListId, Scanned)> {
-        Some((self.id?, self.digest.scanned))
-    }
 }
 
 impl Inventory {
-    pub(super) fn listed(&self) -> Option<&List> {
-        match self {
-            Self::Listed(list) => Some(list),
-            _ => None,
-        }
-    }
-
-    pub(super) fn digest(&self) -> Option<&Digest> {
-        match self {
-            Self::Unknown => None,
-            Self::Listed(list) => Some(&list.digest),
-            Self::FromSource { digest, .. } => Some(digest),
-        }
-    }
-
-    pub(super) fn origin(&self) -> Option<ToolsOrigin> {
-        self.digest().map(|_| self.listed().map_or(ToolsOrigin::Source, |_| ToolsOrigin::Server))
-    }
-
-    pub(super) fn names(&self) -> &[String] {
-        self.digest().map_or(&[], |digest| &digest.names)
-    }
-
-    /// The tokens in all, and how they were counted.
+    /// The total number of tokens, and how they were counted.
     pub(super) fn context_cost(&self) -> Option<(u64, String)> {
-        match self {
-            Self::Unknown => None,
-            Self::Listed(list) => {
-                Some((list.digest.tokens.iter().copied().map(u64::from).sum(), VOCABULARY.into()))
-            }
-            Self::FromSource { digest, .. } => {
-                Some((ContextCost::estimate(digest.names.len()).total, "estimate".into()))
-            }
-        }
+        let Digest { names, tokens, .. } = &*self.digest;
+        Some(match self.origin? {
+            ToolsOrigin::Server => (tokens.iter().copied().map(u64::from).sum(), VOCABULARY.into()),
+            ToolsOrigin::Source => (ContextCost::estimate(names.len()).total, "estimate".into()),
+        })
     }
 
-    /// What variants must have in common, if this list can show that.
+    /// The target and hash by which variants are recognised. An empty list cannot identify one.
     pub(super) fn fingerprint<'a>(&'a self, entry: &'a Entry) -> Option<(&'a Target, &'a str)> {
-        let list = self.listed().filter(|list| !list.digest.names.is_empty())?;
-        Some((&entry.targets[list.target].target, list.sha256.as_deref()?))
+        let sha256 = self.sha256.as_deref().filter(|_| !self.digest.names.is_empty())?;
+        Some((&entry.targets[self.target].target, sha256))
     }
 }
 
@@ -148,19 +106,19 @@ pub(super) fn inventories(
     edits: &Edits,
 ) -> Result<Vec<Inventory>> {
     let lists = entries.par_iter().map(|entry| lists(store, entry, checks, edits));
-    let lists: Vec<Vec<List>> = lists.collect::<Result<_>>()?;
+    let lists: Vec<Vec<Inventory>> = lists.collect::<Result<_>>()?;
     let ids = lists.iter().flatten().filter_map(|list| list.id);
     let digests =
         store.per_tool_list(("catalogue", include_str!("tools.rs")), ids, Digest::of_list)?;
     let digests: HashMap<_, _> = digests.into_iter().map(|(id, d)| (id, Arc::new(d))).collect();
-    let choose = |(entry, mut lists): (&Entry, Vec<List>)| {
+    let choose = |(entry, mut lists): (&Entry, Vec<Inventory>)| {
         for list in &mut lists {
             if let Some(digest) = list.id.and_then(|id| digests.get(&id)) {
                 list.digest = Arc::clone(digest);
             }
         }
         match lists.into_iter().min_by_key(|list| list.digest.names.is_empty()) {
-            Some(list) => Ok(Inventory::Listed(list)),
+            Some(list) => Ok(list),
             None => from_source(store, entry),
         }
     };
@@ -173,7 +131,7 @@ fn lists(
     entry: &Entry,
     checks: &HashMap<ServerId, Checks>,
     edits: &Edits,
-) -> Result<Vec<List>> {
+) -> Result<Vec<Inventory>> {
     let mut lists = Vec::new();
     for (at, target) in entry.targets.iter().enumerate() {
         let latest = store.latest(&target.id)?;
@@ -182,7 +140,8 @@ fn lists(
             dated.filter(|dated| !edits.is_void(&target.id, dated.night))
         {
             let is_whole = observation.lists.tools != ListResult::CutShort;
-            lists.push(List {
+            lists.push(Inventory {
+                origin: Some(ToolsOrigin::Server),
                 target: at,
                 guessed: observation.conditions.guessed,
                 sha256: observation.description_sha256.clone().filter(|_| is_whole),
@@ -201,10 +160,12 @@ fn lists(
 fn from_source(store: &Store, entry: &Entry) -> Result<Inventory> {
     for (at, target) in entry.targets.iter().enumerate().filter(|(_, t)| t.package().is_some()) {
         if let Some(list) = store.source_list(&target.id)?.filter(|list| !list.tools.is_empty()) {
-            return Ok(Inventory::FromSource { target: at, digest: Digest::of_source(&list) });
+            let digest = Arc::new(Digest::of_source(&list));
+            let origin = Some(ToolsOrigin::Source);
+            return Ok(Inventory { origin, target: at, digest, ..Inventory::default() });
         }
     }
-    Ok(Inventory::Unknown)
+    Ok(Inventory::default())
 }
 
 pub(super) fn target_status(target: &EntryTarget, checks: Option<&Checks>) -> Status {

@@ -40,7 +40,7 @@ pub(super) fn category(
     if let Some(category) = corrected.find_map(|c| c.category.as_deref()?.parse().ok()) {
         return (category, CategoryBasis::Correction);
     }
-    let topics = tools.digest().filter(|digest| !digest.names.is_empty()).map(|d| &d.topics);
+    let topics = (!tools.digest.names.is_empty()).then_some(&tools.digest.topics);
     let assigned = classify(own_name(title), description.unwrap_or_default(), topics);
     let basis = match assigned.basis {
         categories::Basis::Tools => CategoryBasis::Tools,

@@ -1,4 +1,4 @@
-//! How values are kept in columns.
+//! Running SQL statements, and converting values to and from columns.
 
 use std::io::{Read, Write};
 use std::{fmt::Display, str::FromStr};
@@ -104,6 +104,10 @@ pub(super) fn decompress(packed: &[u8]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub(super) fn decompress_text(packed: &[u8]) -> Result<String> {
+    String::from_utf8(decompress(packed)?).map_err(StoreError::damaged)
+}
+
 /// Compressed JSON.
 pub(super) fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
     compress(&serde_json::to_vec(value).map_err(StoreError::damaged)?)
@@ -113,60 +117,51 @@ pub(super) fn unpack<T: DeserializeOwned>(packed: &[u8]) -> Result<T> {
     serde_json::from_slice(&decompress(packed)?).map_err(StoreError::damaged)
 }
 
-/// Short forms for cached statements.
-pub(super) trait Queries {
+/// A connection that caches its prepared statements.
+#[derive(Debug)]
+pub(super) struct Db(pub Connection);
+
+impl Db {
     /// Runs a statement, and returns how many rows it changed.
-    fn run(&self, sql: &str, params: impl Params) -> Result<usize>;
-
-    /// Reads the first row, if there is one.
-    fn first<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>>;
-
-    /// Reads every row into a collection.
-    fn all<T, C: FromIterator<T>>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<C>;
-}
-
-impl Queries for Connection {
-    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.prepare_cached(sql)?.execute(params)?)
+    pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.0.prepare_cached(sql)?.execute(params)?)
     }
 
-    fn first<T>(
+    /// Inserts one row, and returns its id.
+    pub(super) fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
+        Ok(self.0.prepare_cached(sql)?.insert(params)?)
+    }
+
+    /// Reads the first column of the first row, if there is a row.
+    pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        self.first(sql, params, |row| row.get(0))
+    }
+
+    /// Reads the first row, if there is one.
+    pub(super) fn first<T>(
         &self,
         sql: &str,
         params: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.prepare_cached(sql)?.query_row(params, read).optional()?)
+        Ok(self.0.prepare_cached(sql)?.query_row(params, read).optional()?)
     }
 
-    fn all<T, C: FromIterator<T>>(
+    /// Reads every row into a collection.
+    pub(super) fn all<T, C: FromIterator<T>>(
         &self,
         sql: &str,
         params: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<C> {
-        Ok(self.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<C, _>>()?)
+        Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<C, _>>()?)
     }
 }
 
-/// The number that stands for a server in other tables, given on first use.
-pub(super) fn server_key(db: &Connection, server: &ServerId) -> Result<i64> {
-    let name = [server.as_str()];
-    match db.first("SELECT id FROM servers WHERE name = ?", name, |row| row.get(0))? {
+/// The id by which other tables refer to a server. It is assigned on first use.
+pub(super) fn server_key(db: &Db, server: &ServerId) -> Result<i64> {
+    match db.value("SELECT id FROM servers WHERE name = ?", [server.as_str()])? {
         Some(key) => Ok(key),
-        None => {
-            db.run("INSERT INTO servers (name) VALUES (?)", name)?;
-            Ok(db.last_insert_rowid())
-        }
+        None => db.insert("INSERT INTO servers (name) VALUES (?)", [server.as_str()]),
     }
 }
