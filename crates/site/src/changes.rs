@@ -46,7 +46,7 @@ impl<'a> Change<'a> {
         Subject::Server(self.server)
     }
 
-    /// When its release came out, so that a backfill is not news; else when it was seen.
+    /// When its version was released, or else when it was seen. So a backfill does not look recent.
     pub(crate) fn happened_at(&self) -> Timestamp {
         let released = self.row().to_published_at.filter(|_| !self.row().same_version);
         released.unwrap_or(self.recorded.observed_at)

@@ -1,11 +1,11 @@
-//! What every page may look up, and where pages go.
+//! The lookups that all pages share, and writing files into the site's folder.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use askama::Template;
-use jiff::{Timestamp, civil::Date};
+use jiff::civil::Date;
 use tooltally_census::records::ServerRecord;
 use tooltally_census::report::{Error, Report};
 use tooltally_scoring::Formula;
@@ -23,11 +23,12 @@ pub(super) struct Site<'a> {
     pub directory: Vec<&'a ServerRecord>,
     /// Every change of tools, newest first.
     pub changes: Vec<Change<'a>>,
+    /// The paths of the pages written so far.
+    pub sitemap: Mutex<Vec<String>>,
     servers: HashMap<&'a str, &'a ServerRecord>,
-    changes_by_server: HashMap<&'a str, Vec<Change<'a>>>,
+    changes_by_id: HashMap<&'a str, Vec<Change<'a>>>,
     variants: HashMap<&'a str, Vec<&'a ServerRecord>>,
     folder: &'a Path,
-    sitemap: Mutex<Vec<String>>,
 }
 
 impl<'a> Site<'a> {
@@ -45,22 +46,13 @@ impl<'a> Site<'a> {
         }
         directory.sort_by_cached_key(|server| Subject::Server(server).order(Formula::Directory));
         let changes = Change::newest_first(&report.drift, &directory);
-        let mut changes_by_server = HashMap::<_, Vec<_>>::new();
+        let mut changes_by_id = HashMap::<_, Vec<_>>::new();
         for change in &changes {
-            changes_by_server.entry(change.server.id.as_str()).or_default().push(*change);
+            changes_by_id.entry(change.server.id.as_str()).or_default().push(*change);
         }
         let servers = all.iter().map(|server| (server.id.as_str(), server)).collect();
         let sitemap = Mutex::default();
-        Ok(Self {
-            report,
-            directory,
-            changes,
-            servers,
-            changes_by_server,
-            variants,
-            folder,
-            sitemap,
-        })
+        Ok(Self { report, directory, changes, sitemap, servers, changes_by_id, variants, folder })
     }
 
     pub(crate) fn title(&self) -> &'a str {
@@ -71,16 +63,12 @@ impl<'a> Site<'a> {
         self.report.manifest.version
     }
 
-    pub(crate) fn published_at(&self) -> Timestamp {
-        self.report.manifest.published_at
-    }
-
     pub(crate) fn server(&self, id: &str) -> Option<&'a ServerRecord> {
         self.servers.get(id).copied()
     }
 
     pub(crate) fn changes_of(&self, server: &ServerRecord) -> &[Change<'a>] {
-        self.changes_by_server.get(server.id.as_str()).map_or(&[], Vec::as_slice)
+        self.changes_by_id.get(server.id.as_str()).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn variants_of(&self, server: &ServerRecord) -> &[&'a ServerRecord] {
@@ -139,13 +127,5 @@ impl<'a> Site<'a> {
         let failed =
             |error: askama::Error| Error::Io { path: path.into(), source: error.into_io_error() };
         self.write(path, &markup::render(template).map_err(failed)?)
-    }
-
-    pub(crate) fn list_in_sitemap(&self, path: String) {
-        self.sitemap.lock().unwrap_or_else(PoisonError::into_inner).push(path);
-    }
-
-    pub(crate) fn take_sitemap(&self) -> Vec<String> {
-        std::mem::take(&mut self.sitemap.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

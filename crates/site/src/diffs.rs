@@ -55,8 +55,8 @@ impl DiffView {
     }
 }
 
-/// The work of comparing two lists: the bytes of the tools that differ, and a little for reading the
-/// others.
+/// Estimates the work of comparing two lists: the bytes of the tools that differ, plus a fraction
+/// of all bytes for reading them.
 pub(super) fn cost(old: &ToolSet, new: &ToolSet) -> usize {
     const READING_IS_FASTER_BY: usize = 16;
     let [old, new] =

@@ -83,7 +83,7 @@ pub(super) fn counted(number: impl Amount, noun: &str) -> String {
     }
 }
 
-/// `42%`. Some is never shown as none, nor nearly all as all.
+/// `42%`. A share just above 0 or just below 1 is shown as `<1%` or `>99%`.
 pub(super) fn percent(fraction: impl Amount) -> String {
     match fraction.value() * 100.0 {
         share if share > 0.0 && share < 0.5 => "<1%".to_owned(),
@@ -106,11 +106,10 @@ pub(super) fn growth(fraction: impl Amount) -> String {
 pub(super) fn bytes(count: impl Amount) -> String {
     let count = count.value();
     let mut units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter();
-    let fitting = units.find(|(size, _)| count >= *size);
-    fitting.map_or_else(
-        || counted(count, "byte"),
-        |(size, unit)| format!("{:.1} {unit}", count / size),
-    )
+    match units.find(|(size, _)| count >= *size) {
+        Some((size, unit)) => format!("{:.1} {unit}", count / size),
+        None => counted(count, "byte"),
+    }
 }
 
 /// `2 Jan 2027`

@@ -1,10 +1,9 @@
 //! The frame around every page.
 
-use std::fmt::Display;
+use std::{fmt::Display, sync::PoisonError};
 
 use askama::Template;
-use tooltally_census::report::Error;
-use tooltally_census::text::one_line;
+use tooltally_census::{report::Error, text::one_line};
 
 use super::{Site, figures as f, paths};
 
@@ -50,7 +49,7 @@ impl Page {
         Self { path: path.into(), section, title, description, moved_to: None }
     }
 
-    /// Sends the reader on to another page.
+    /// Makes the page a redirect.
     pub(crate) fn moved_to(self, path: String) -> Self {
         Self { moved_to: Some(path), ..self }
     }
@@ -67,16 +66,14 @@ struct Layout<'a> {
 }
 
 impl Site<'_> {
-    /// Writes a page, and lists it in the sitemap unless it only leads elsewhere.
+    /// Writes a page, and lists it in the sitemap unless it is a redirect.
     pub(super) fn write_page(&self, page: Page, body: &impl Template) -> Result<(), Error> {
         let canonical = self.absolute(page.moved_to.as_ref().unwrap_or(&page.path));
         let root = paths::root_of(&page.path);
-        self.write_template(
-            &page.path,
-            &Layout { site: self, page: &page, root, canonical, body },
-        )?;
+        let layout = Layout { site: self, page: &page, root, canonical, body };
+        self.write_template(&page.path, &layout)?;
         if page.moved_to.is_none() {
-            self.list_in_sitemap(page.path);
+            self.sitemap.lock().unwrap_or_else(PoisonError::into_inner).push(page.path);
         }
         Ok(())
     }

@@ -38,5 +38,5 @@ pub fn build(report: &Report<'_>, folder: &Path) -> Result<(), Error> {
     ASSETS.iter().try_for_each(|(path, text)| site.write(path, text))?;
     pages::write_all(&site)?;
     syndication::write_feed(&site)?;
-    syndication::write_sitemap(&site, site.take_sitemap())
+    syndication::write_sitemap(&site)
 }

@@ -6,7 +6,7 @@ use askama::Template;
 use tooltally_census::records::{
     Derived, Figure, LibraryRecord, Placing, ProductRecord, ServerRecord, Status, ToolsOrigin,
 };
-use tooltally_census::{Signal, text::one_line};
+use tooltally_census::{FactKind, Signal, text::one_line};
 use tooltally_scoring::Formula;
 
 use super::signals::Measured;
@@ -105,10 +105,8 @@ impl<'a> Subject<'a> {
             Self::Server(server) => server.description.as_deref(),
             Self::Library(library) => library.description.as_deref(),
             Self::Product(product) => {
-                let mut facts = product.facts.iter();
-                facts
-                    .find(|fact| fact.kind == tooltally_census::FactKind::Description)
-                    .map(|fact| &*fact.text)
+                let found = product.facts.iter().find(|fact| fact.kind == FactKind::Description);
+                found.map(|fact| &*fact.text)
             }
         };
         description.unwrap_or_default()

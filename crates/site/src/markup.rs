@@ -1,4 +1,4 @@
-//! Keeping strangers' text as text, in HTML, SVG and XML.
+//! Escaping untrusted text in HTML, SVG and XML.
 
 use std::fmt::{self, Write};
 
@@ -53,7 +53,7 @@ pub(super) fn render(template: &impl Template) -> askama::Result<String> {
     Ok(tight)
 }
 
-/// A sentence of ours, with what it has in backticks set as code.
+/// A sentence whose parts in backticks are rendered as `<code>`.
 #[derive(Template)]
 #[template(
     ext = "html",
@@ -61,11 +61,7 @@ pub(super) fn render(template: &impl Template) -> askama::Result<String> {
               {% if loop.index % 2 == 0 %}<code>{{ piece }}</code>{% else %}{{ piece }}{% endif %}\
               {% endfor %}"
 )]
-pub(super) struct Sentence<'a>(&'a str);
-
-pub(super) fn sentence(text: &str) -> Sentence<'_> {
-    Sentence(text)
-}
+pub(super) struct Sentence<'a>(pub &'a str);
 
 /// An address that is safe to link to: http or https, with no user name or password.
 pub(super) fn web_link(address: impl AsRef<str>) -> Option<Url> {
@@ -74,7 +70,7 @@ pub(super) fn web_link(address: impl AsRef<str>) -> Option<Url> {
     (matches!(url.scheme(), "http" | "https") && anonymous).then_some(url)
 }
 
-/// The first `max_chars` characters of a stranger's text, with plain line endings, saying how much
+/// The first `max_chars` characters of untrusted text, with plain line endings, saying how much
 /// was left out.
 pub(super) fn clip(text: &str, max_chars: usize) -> String {
     let text = text.trim();

@@ -1,4 +1,4 @@
-//! Where pages live. Names come from strangers, so none is used as it stands.
+//! The paths of pages. Ids are untrusted, so none is used in a path as it is.
 
 use sha2::{Digest, Sha256};
 

@@ -4,7 +4,7 @@ use askama::Template;
 use tooltally_census::Signal;
 use tooltally_census::records::{Derived, Figure, Provenance, Provenances, Signals};
 
-use super::markup::sentence;
+use super::markup::Sentence;
 use super::{figures as f, wording};
 
 /// The figures of one server, product or library. It renders as a table of all that were asked for.

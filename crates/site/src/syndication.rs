@@ -1,5 +1,7 @@
 //! What other sites and programs take from this one: the feed, the sitemap and badges.
 
+use std::{mem::take, sync::PoisonError};
+
 use askama::Template;
 use rayon::prelude::*;
 use tooltally_census::records::{ServerRecord, Status, ToolsOrigin};
@@ -32,7 +34,8 @@ struct Sitemap<'a> {
     is_index: bool,
 }
 
-pub(super) fn write_sitemap(site: &Site<'_>, mut pages: Vec<String>) -> Result<(), Error> {
+pub(super) fn write_sitemap(site: &Site<'_>) -> Result<(), Error> {
+    let mut pages = take(&mut *site.sitemap.lock().unwrap_or_else(PoisonError::into_inner));
     pages.par_sort_unstable();
     let is_index = pages.len() > SITEMAP_ENTRIES;
     if is_index {
@@ -56,12 +59,12 @@ pub(super) struct Badge {
 }
 
 impl Badge {
-    /// A server keeps its badge when it stops answering, so that the image on its README stays
-    /// whole and true.
+    /// A server keeps its badge when it stops answering, so that the image in its README still
+    /// loads and shows the current status.
     pub(crate) fn of(server: &ServerRecord, has_answered: bool) -> Option<Self> {
         let listed = server.tools_origin == Some(ToolsOrigin::Server);
-        if !(has_answered || listed || matches!(server.status, Status::Working | Status::NeedsKey))
-        {
+        let is_running = matches!(server.status, Status::Working | Status::NeedsKey);
+        if !(has_answered || listed || is_running) {
             return None;
         }
         let (tone, status) = wording::status(server.status);

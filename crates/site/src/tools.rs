@@ -91,12 +91,10 @@ impl ToolView {
     }
 
     pub(crate) fn from_source(tool: &SourceTool) -> Self {
+        let description = tool.description.as_deref().unwrap_or_default();
         Self {
             name: clip(&tool.name, MAX_NAME_CHARS),
-            description: clip(
-                tool.description.as_deref().unwrap_or_default(),
-                MAX_DESCRIPTION_CHARS,
-            ),
+            description: clip(description, MAX_DESCRIPTION_CHARS),
             tags: vec![("none", "from source".to_owned())],
             notes: vec![format!("{}:{}", one_line(&tool.file, MAX_NAME_CHARS), tool.line)],
             ..Self::default()
@@ -127,9 +125,8 @@ impl ToolView {
     /// Required parameters come first, each followed by its own members. `open` holds the schemas
     /// being listed, since one may refer to itself.
     fn add_parameters<'a>(&mut self, prefix: &str, object: Schema<'a>, open: &mut Vec<&'a Value>) {
-        if open.len() == MAX_NESTING
-            || open.iter().any(|outer| std::ptr::eq(*outer, object.value()))
-        {
+        let is_open = open.iter().any(|outer| std::ptr::eq(*outer, object.value()));
+        if is_open || open.len() == MAX_NESTING {
             return;
         }
         open.push(object.value());

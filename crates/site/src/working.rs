@@ -28,7 +28,7 @@ impl Working<'_> {
         };
         match term.inputs {
             [] => "Not measured".to_owned(),
-            // Its inputs are its points.
+            // The benchmark's inputs equal its points, which are shown already.
             _ if formula == Formula::Benchmark => String::new(),
             inputs => inputs.iter().map(shown).collect::<Vec<_>>().join("; "),
         }

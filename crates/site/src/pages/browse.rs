@@ -44,10 +44,8 @@ pub(super) fn write_all(site: &Site<'_>) -> Result<(), Error> {
     categories.par_iter().try_for_each(|(name, servers)| {
         let subjects: Vec<_> = servers.iter().copied().map(Subject::Server).collect();
         let (title, total) = (format!("{} servers", wording::title(name)), servers.len());
-        let about = format!(
-            "{}, with their status, use and context cost.",
-            f::counted(total, "MCP server")
-        );
+        let counted = f::counted(total, "MCP server");
+        let about = format!("{counted}, with their status, use and context cost.");
         subjects.chunks(PAGE_ROWS).enumerate().try_for_each(|(page, subjects)| {
             let path = format!("browse/{}", file_name(name, page));
             let listing = Listing { formula: Formula::Directory, subjects };

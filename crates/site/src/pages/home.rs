@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use askama::Template;
 use jiff::ToSpan;
-use tooltally_census::files::Metric;
+use tooltally_census::files::OtherMetric;
 use tooltally_census::records::{Status, ToolsOrigin};
 use tooltally_census::report::Error;
 use tooltally_scoring::Formula;
@@ -58,22 +58,18 @@ pub(super) fn write(site: &Site<'_>, finder: Finder<'_>) -> Result<(), Error> {
     let week_ago = site.day().saturating_sub(7.days());
     let recent = site.changes.iter().take_while(|change| change.day() > week_ago);
     let of_servers = Trend::all(site).into_iter().filter(|trend| trend.list.of == "servers");
+    let series = &site.report.series;
+    let metric = OtherMetric::DescriptionsScanned.as_str();
+    let mut scanned = series.iter().filter(|row| row.metric == metric);
     let home = Home {
         site,
         finder,
         statuses: Statuses::of(site),
         costs,
-        has_history: site
-            .report
-            .series
-            .iter()
-            .any(|row| row.metric == Metric::DESCRIPTIONS_SCANNED && row.date_utc < site.day()),
+        has_history: scanned.any(|row| row.date_utc < site.day()),
         tools: listed().filter_map(|server| server.tool_count).map(u64::from).sum(),
         changed_this_week: recent.map(|change| &change.server.id).collect::<HashSet<_>>().len(),
-        charts: Nights::all(&site.report.series)
-            .iter()
-            .filter_map(|nights| nights.chart(CHART_DAYS))
-            .collect(),
+        charts: Nights::all(series).iter().filter_map(|nights| nights.chart(CHART_DAYS)).collect(),
         trends: of_servers.min_by_key(|trend| trend.movers.is_empty()),
         changes: ChangeList { changes: &site.changes[..site.changes.len().min(CHANGES)] },
     };

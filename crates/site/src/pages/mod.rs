@@ -55,7 +55,7 @@ fn write_search_and_home(site: &Site<'_>, documents: &[search::Document]) -> Res
 
 fn write_others(site: &Site<'_>) -> Result<(), Error> {
     let servers = &site.report.model.servers;
-    servers.par_iter().try_for_each(|record| server::write_signposts(site, record))?;
+    servers.par_iter().try_for_each(|record| server::write_redirects(site, record))?;
     browse::write_all(site)?;
     rankings::write_all(site)?;
     outcomes::write(site)?;

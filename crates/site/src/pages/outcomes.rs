@@ -8,7 +8,7 @@ use tooltally_census::files::{Count, FailureClass};
 use tooltally_census::{Outcome, Reason, records::Status, report::Error};
 
 use crate::layout::{Page, Section};
-use crate::{Site, figures as f, markup::sentence, nights::Nights, wording};
+use crate::{Site, figures as f, markup::Sentence, nights::Nights, wording};
 
 const CHART_DAYS: usize = 366;
 

@@ -4,11 +4,11 @@ use askama::Template;
 use rayon::prelude::*;
 use tooltally_census::records::{Derived, Figure, ProductRecord};
 use tooltally_census::report::{Error, ProjectDetails};
-use tooltally_census::{Incident, Release, RepositoryId, Signal, text::one_line, utc_day};
+use tooltally_census::{Incident, RepositoryId, Signal, text::one_line, utc_day};
 use tooltally_scoring::Formula;
 
 use crate::layout::{Page, Section};
-use crate::markup::{clip, sentence, web_link};
+use crate::markup::{Sentence, clip, web_link};
 use crate::search::Document;
 use crate::{Site, charts::Line, figures as f, listing::Subject, wording, working::Working};
 
@@ -48,14 +48,6 @@ impl ProductPage<'_> {
         growths.filter_map(|(figure, from)| Some((*figure, from.note.as_deref()?))).collect()
     }
 
-    fn releases(&self) -> Vec<&Release> {
-        newest(&self.details.releases, RELEASES, |release| release.published_at)
-    }
-
-    fn incidents(&self) -> Vec<&Incident> {
-        newest(&self.details.incidents, INCIDENTS, |incident| incident.started_at)
-    }
-
     fn duration(incident: &Incident) -> String {
         match incident.resolved_at.map(|end| end.duration_since(incident.started_at).as_mins()) {
             None => "not resolved".to_owned(),
@@ -63,13 +55,6 @@ impl ProductPage<'_> {
             Some(minutes) => format!("lasted {}", f::counted(minutes / 60, "hour")),
         }
     }
-}
-
-fn newest<T>(all: &[T], count: usize, time: impl Fn(&T) -> jiff::Timestamp) -> Vec<&T> {
-    let mut newest = Vec::from_iter(all);
-    newest.sort_by_key(|item| std::cmp::Reverse(time(item)));
-    newest.truncate(count);
-    newest
 }
 
 fn charts(details: &ProjectDetails) -> Vec<Line> {

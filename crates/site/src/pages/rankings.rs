@@ -62,12 +62,8 @@ pub(super) fn write_all(site: &Site<'_>) -> Result<(), Error> {
             subjects.truncate(ROWS.min(site.ranked(formula) as usize));
         }
         let path = format!("rankings/{formula}.html");
-        let page = Page::new(
-            path,
-            Section::Rankings,
-            wording::ranking(formula),
-            wording::ranking_meaning(formula),
-        );
+        let about = wording::ranking_meaning(formula);
+        let page = Page::new(path, Section::Rankings, wording::ranking(formula), about);
         let listing = Listing { formula, subjects: &subjects };
         site.write_page(page, &Ranking { site, formula, total, listing })
     })?;

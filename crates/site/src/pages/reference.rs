@@ -13,7 +13,7 @@ use tooltally_scoring::{Formula, Scale, Weights, rules};
 
 use super::FORMULAS;
 use crate::layout::{Page, Section};
-use crate::markup::{sentence, web_link};
+use crate::markup::{Sentence, web_link};
 use crate::{Site, figures as f, wording};
 
 #[derive(Template)]
@@ -85,10 +85,8 @@ pub(super) fn write_all(site: &Site<'_>) -> Result<(), Error> {
     site.write_page(page, &Methodology { site, topics: method::all_topics() })?;
 
     let about = "Where each figure comes from, with that source's limits and terms.";
-    site.write_page(
-        Page::new("sources.html", Section::Method, "Sources", about),
-        &Sources::new(site)?,
-    )?;
+    let page = Page::new("sources.html", Section::Method, "Sources", about);
+    site.write_page(page, &Sources::new(site)?)?;
 
     let about = "The files behind this site, what each field means, and how to verify them.";
     site.write_page(Page::new("data.html", Section::Data, "Data", about), &Data { site })

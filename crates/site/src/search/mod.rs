@@ -98,11 +98,11 @@ fn postings(documents: &[Document]) -> Vec<(String, Vec<Posting>)> {
         let names = document.names.iter().chain([&document.title]).map(|name| (name, IN_NAME));
         for (name, weight) in names.chain(document.tools.iter().map(|name| (name, IN_TOOL))) {
             terms::each_word(name, |term| add(term, weight));
-            add(terms::joined(name), weight);
+            add(terms::term(name), weight);
         }
         // Many tools have their product's name in front, as in `tracker_create_issue`.
         for (_, rest) in document.tools.iter().filter_map(|name| name.split_once(['_', '-', '.'])) {
-            add(terms::joined(rest), IN_TOOL);
+            add(terms::term(rest), IN_TOOL);
         }
         terms::each_word(&document.description, |term| add(term, IN_DESCRIPTION));
     }

@@ -13,11 +13,13 @@ fn is_searchable(c: char) -> bool {
     c.is_alphanumeric() && c <= '\u{ffff}'
 }
 
-fn term(word: &str) -> String {
+/// A word or a whole name as one term. Indexing `create_issue` whole ranks the tool of that name
+/// above servers that only have both words.
+pub(super) fn term(word: &str) -> String {
     word.to_lowercase().chars().filter(|&c| is_searchable(c)).take(MAX_TERM_CHARS).collect()
 }
 
-/// Calls `found` with each word, and with each hump of one in camel case.
+/// Calls `found` with each word, and with each part of a camelCase word.
 pub(super) fn each_word(text: &str, mut found: impl FnMut(String)) {
     text.matches(|c| stands_alone(c) && is_searchable(c)).for_each(|sign| found(term(sign)));
     for word in text.split(|c| !is_searchable(c) || stands_alone(c)).filter(|word| !word.is_empty())
@@ -36,12 +38,6 @@ pub(super) fn each_word(text: &str, mut found: impl FnMut(String)) {
     }
 }
 
-/// A name as one term, so that `create_issue` ranks the tool of that name above servers that only
-/// have both words.
-pub(super) fn joined(name: &str) -> String {
-    term(name)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -51,6 +47,6 @@ mod tests {
         let mut words = Vec::new();
         each_word("GitHub: get_Été 天气x", |word| words.push(word));
         assert_eq!(words, ["天", "气", "github", "git", "hub", "get", "été", "x"]);
-        assert_eq!(joined("Create-Issue_2"), "createissue2");
+        assert_eq!(term("Create-Issue_2"), "createissue2");
     }
 }

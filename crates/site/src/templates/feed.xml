@@ -2,7 +2,7 @@
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>{% if let Some(address) = site.absolute("feed.xml") %}{{ address }}{% else %}urn:tooltally:feed:{{ paths::stem(site.title()) }}{% endif %}</id>
   <title>Tool changes · {{ site.title() }}</title>
-  <updated>{{ site.published_at() }}</updated>
+  <updated>{{ site.report.manifest.published_at }}</updated>
   <author><name>{{ site.title() }}</name></author>
   <link rel="self" href="{{ site.address("feed.xml") }}"/>
   <link href="{{ site.address("changes.html") }}"/>

@@ -4,7 +4,7 @@ use askama::Template;
 use tooltally_census::store::{Check, Dated};
 use tooltally_census::{Outcome, Status, report::TargetDetails, text::one_line};
 
-use crate::markup::{clip, sentence};
+use crate::markup::{Sentence, clip};
 use crate::{figures as f, wording};
 
 const MAX_OUTPUT_CHARS: usize = 5_000;
@@ -15,7 +15,7 @@ const MAX_WARNINGS: usize = 10;
 #[template(path = "server/checks.html")]
 pub(super) struct TargetView<'a> {
     details: &'a TargetDetails<'a>,
-    /// Oldest first, with like results in a row told once: tone, words and length.
+    /// Runs of consecutive equal results, oldest first: each run's tone, label and length.
     runs: Vec<(&'static str, String, usize)>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> TargetView<'a> {
         Self { details, runs: runs.collect() }
     }
 
-    /// The strip in words, such as `28 worked, 2 no answer`.
+    /// The checks counted by outcome, such as `28 worked, 2 no answer`.
     fn tally(&self) -> String {
         let counted = Outcome::ALL.iter().filter_map(|&outcome| {
             let checks = self.details.checks.iter();
@@ -40,7 +40,7 @@ impl<'a> TargetView<'a> {
         counted.collect::<Vec<_>>().join(" · ")
     }
 
-    /// The newest attempt, when it taught nothing and so is not the one behind the status.
+    /// The newest attempt, if it was inconclusive and so did not decide the status.
     fn later_attempt(&self, deciding: &Dated) -> Option<&Check> {
         self.details.checks.first().filter(|check| check.day > deciding.night)
     }
@@ -59,7 +59,7 @@ impl<'a> TargetView<'a> {
         facts.into_iter().flatten().map(|fact| format!(" · {fact}")).collect()
     }
 
-    /// What a server that works logs is no evidence of anything.
+    /// The server's captured output. It is shown only when the server did not work.
     fn outputs(Dated { observation: seen, .. }: &Dated) -> Vec<(&'static str, String)> {
         let evidence = &seen.evidence;
         let outputs = [

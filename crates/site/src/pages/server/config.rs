@@ -60,7 +60,7 @@ fn command(package: &PackageId, details: &TargetDetails<'_>, setup: &Setup) -> V
 
     let required = setup.variables.iter().filter(|variable| variable.required);
     let asked = seen.iter().flat_map(|seen| &seen.evidence.variables);
-    let variables = blanks("env", required.map(|variable| &variable.name).chain(asked));
+    let variables = placeholders("env", required.map(|variable| &variable.name).chain(asked));
     let start = [format!("\"command\": \"{program}\""), format!("\"args\": [{}]", args.join(", "))];
     start.into_iter().chain(variables).collect()
 }
@@ -71,13 +71,14 @@ fn address(details: &TargetDetails<'_>) -> Vec<String> {
     let is_sse = handshake.map(|handshake| handshake.transport == Transport::Sse);
     let kind =
         if is_sse.or(listed.map(|remote| remote.sse)) == Some(true) { "sse" } else { "http" };
-    let headers = blanks("headers", listed.iter().flat_map(|remote| &remote.required_headers));
+    let headers =
+        placeholders("headers", listed.iter().flat_map(|remote| &remote.required_headers));
     let start = [format!("\"type\": \"{kind}\""), format!("\"url\": {}", json!(details.target.id))];
     start.into_iter().chain(headers).collect()
 }
 
-/// A member whose value has a blank for each name.
-fn blanks<'a>(key: &str, names: impl Iterator<Item = &'a String>) -> Option<String> {
+/// A JSON member such as `"env": {"KEY": "<KEY>"}`, or `None` if there are no names.
+fn placeholders<'a>(key: &str, names: impl Iterator<Item = &'a String>) -> Option<String> {
     let names: std::collections::BTreeSet<_> = names.take(MAX_VARIABLES).collect();
     let blank = |name| format!("\n        {}: {}", json!(name), json!(format!("<{name}>")));
     let lines: Vec<_> = names.into_iter().map(blank).collect();

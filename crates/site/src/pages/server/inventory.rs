@@ -36,11 +36,8 @@ impl Inventory {
                     let view = ToolView::listed(&tool, tokens.get(at).copied().map(u64::from));
                     if *match_rules { view.with_rule_matches(&tool) } else { view }
                 });
-                Self {
-                    total: tools.len(),
-                    tools: views.collect(),
-                    ..Self::listed(server, observation)
-                }
+                let listed = Self::listed(server, observation);
+                Self { total: tools.len(), tools: views.collect(), ..listed }
             }
         }
     }
@@ -78,11 +75,8 @@ impl Inventory {
         ];
         let offered = lists.into_iter().filter_map(|(name, items)| {
             let items = items.as_ref().filter(|items| !items.is_empty())?;
-            Some((
-                name,
-                items.len(),
-                items.iter().take(MAX_OFFERED).map(ToolView::offered).collect(),
-            ))
+            let views = items.iter().take(MAX_OFFERED).map(ToolView::offered);
+            Some((name, items.len(), views.collect()))
         });
         let lister = seen.version.as_deref().map(|version| format!("version {version}"));
         let lister = one_line(lister.as_deref().unwrap_or(server.as_str()), 60);

@@ -16,16 +16,14 @@ use super::browse;
 use crate::diffs::{self, DiffView};
 use crate::layout::{Page, Section};
 use crate::listing::Subject;
-use crate::markup::{sentence, web_link};
+use crate::markup::{Sentence, web_link};
 use crate::search::Document;
-use crate::working::Working;
-use crate::{
-    Site, changes::Change, charts::Line, figures as f, paths, syndication::Badge, wording,
-};
+use crate::{Site, changes::Change, charts::Line, figures as f, paths, wording};
+use crate::{syndication::Badge, working::Working};
 
-/// Older changes get a line, without their words.
+/// How many changes get a full diff. Older ones get a summary line.
 const DIFFS: usize = 20;
-/// The same goes for those past this [`diffs::cost`], since each is worked out at every build.
+/// Diffs also stop at this total [`diffs::cost`], since they are recomputed at every build.
 const DIFF_COST: usize = 1 << 20;
 const CHART_DAYS: usize = 90;
 
@@ -100,7 +98,7 @@ pub(super) fn write(site: &Site<'_>, position: usize) -> Result<Document, Error>
     let mut checks = details.targets.iter().flat_map(|target| target.checks);
     let badge = Badge::of(record, checks.any(|check| check.reason.outcome().answered()));
     badge.as_ref().map_or(Ok(()), |badge| badge.write(site, record))?;
-    // Reading a README again is dear, and only a server that asks for something needs it.
+    // Reading a README again is slow, and only servers that need set-up use it.
     let is_asking =
         record.status == Status::NeedsKey || details.targets.iter().any(checks::had_own_arguments);
     let documented = if is_asking { model.documented_setup(store, position)? } else { None };
@@ -151,14 +149,14 @@ fn facts(record: &ServerRecord) -> String {
 }
 
 #[derive(Template)]
-#[template(path = "server/signpost.html")]
-struct Signpost<'a> {
+#[template(path = "server/redirect.html")]
+struct Redirect<'a> {
     id: &'a EntryId,
     to: Subject<'a>,
 }
 
-/// Keeps the addresses of merged and collapsed entries alive.
-pub(super) fn write_signposts(site: &Site<'_>, record: &ServerRecord) -> Result<(), Error> {
+/// Writes redirects from the former pages of merged and collapsed entries.
+pub(super) fn write_redirects(site: &Site<'_>, record: &ServerRecord) -> Result<(), Error> {
     let main = record.collapsed_into.as_ref().and_then(|id| site.server(id.as_str()));
     let to = Subject::Server(main.unwrap_or(record));
     if let Some(badge) = main.and_then(|_| Badge::of(record, false)) {
@@ -170,6 +168,6 @@ pub(super) fn write_signposts(site: &Site<'_>, record: &ServerRecord) -> Result<
         let about = format!("Now listed under {}.", to.title());
         let page =
             Page::new(paths::server_path(id.as_str()), Section::Servers, id.as_str(), &about);
-        site.write_page(page.moved_to(to.path()), &Signpost { id, to })
+        site.write_page(page.moved_to(to.path()), &Redirect { id, to })
     })
 }
