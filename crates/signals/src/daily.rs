@@ -11,7 +11,7 @@ pub type Days = RangeInclusive<Date>;
 /// Counts by UTC day, oldest first. `None` is a day that the source lost or has yet to count.
 pub type Daily = Vec<(Date, Option<u64>)>;
 
-/// A package that usually has this many downloads a day does not have none by chance.
+/// For a package with this many downloads a day, a day with none is an outage rather than chance.
 const BUSY: u64 = 20;
 const WEEK: usize = 7;
 

@@ -18,6 +18,12 @@ pub use clients::{
 };
 pub use daily::{Daily, Days, days_before};
 pub use error::FetchError;
+use error::Result;
 pub use http::{Config, Endpoints, Http, Token};
 pub use tooltally_core::{PackageId, RepositoryId, Source};
 pub use tooltally_net::{Fetched, Problem};
+
+/// Locks a mutex, even if a panic has poisoned it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -22,26 +22,22 @@ pub struct Check {
 pub async fn check(config: Config, now: Timestamp) -> Vec<Check> {
     let http = &Http::new(Config { retry: false, ..config });
     let checks = enabled(http)
-        .flat_map(|service| service.checks.iter().map(move |check| one(http, service, check, now)));
+        .flat_map(|service| service.checks.iter().map(move |check| run(http, service, check, now)));
     join_all(Vec::from_iter(checks)).await
 }
 
-async fn one(
-    http: &Http,
-    service: &Service,
-    OnlineCheck(api, what, ask): &OnlineCheck,
-    now: Timestamp,
-) -> Check {
+async fn run(http: &Http, service: &Service, check: &OnlineCheck, now: Timestamp) -> Check {
+    let OnlineCheck(api, what, ask) = check;
     let missing = || Problem::Malformed("\"not found\" for something well known".into());
     let figure = ask(http, now).await.and_then(|figure| figure.ok_or(service.error(missing())));
     let result = figure.map(|figure| format!("{figure} {what}"));
     Check { name: format!("{}{api}", service.source), result }
 }
 
-/// The time by the clocks of `sources`, if more of them are over a day from `now` than are not.
+/// The time according to `sources`, if most of their clocks are over a day from `now`.
 ///
-/// Each is sent one request, with no credentials. Those that are disabled or do not answer have no
-/// say, so a machine that is offline is never contradicted.
+/// Each is sent one request, with no credentials. Those that are disabled or do not answer are
+/// ignored, so an offline machine always gets `None`.
 pub async fn contradicting_time(
     http: &Http,
     sources: &[Source],

@@ -1,13 +1,15 @@
 //! Ratings in Apple's US App Store.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use tooltally_core::Signal;
 use tooltally_net::Request;
 
 use super::market::{self, Shows};
-use super::{Count, MarketFigures, Rating, comma_separated};
+use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, SlowDown, sum_of};
-use crate::{FetchError, Http, Source};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, _| 3100,
@@ -47,11 +49,11 @@ struct App {
 }
 
 /// The ratings of up to [`BATCH`] apps, in the order given. An unknown app is `None`.
-pub async fn apps(http: &Http, ids: &[u64]) -> Result<Vec<Option<MarketFigures>>, FetchError> {
-    let request = Request::new(["lookup"]);
-    let body: Body = http
-        .json(&SERVICE, request.query("id", comma_separated(ids)).query("country", "us"))
-        .await?;
+pub async fn apps(http: &Http, ids: &[u64]) -> Result<Vec<Option<MarketFigures>>> {
+    // Sorted, so that the same apps give the same URL, which the service can cache.
+    let sorted: BTreeSet<_> = ids.iter().map(u64::to_string).collect();
+    let request = Request::new(["lookup"]).query("id", Vec::from_iter(sorted).join(","));
+    let body: Body = http.json(&SERVICE, request.query("country", "us")).await?;
     let listed = ids.iter().map(|id| {
         let app = body.results.iter().find(|app| app.track_id == Some(*id))?;
         let rating = Rating::new(app.average_user_rating, app.user_rating_count);

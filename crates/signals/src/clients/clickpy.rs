@@ -10,7 +10,7 @@ use tooltally_net::Request;
 use super::{Count, clickhouse, known_pypi};
 use crate::daily::{each_day, total, week_before};
 use crate::http::{OnlineCheck, Service};
-use crate::{Daily, Days, FetchError, Http, PackageId, Problem, Source};
+use crate::{Daily, Days, Http, PackageId, Problem, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     slow_down: clickhouse::slow_down,
@@ -25,7 +25,7 @@ pub(crate) static SERVICE: Service = Service {
 /// The most packages whose half year of days fits in one answer.
 pub const BATCH: usize = 1500;
 
-/// It is downloaded every day, so its rows show which days are loaded.
+/// A package that is downloaded every day, so its rows show which days ClickPy has loaded.
 const REFERENCE: &str = "pip";
 
 #[derive(Deserialize)]
@@ -47,7 +47,7 @@ pub async fn daily(
     http: &Http,
     packages: &[&PackageId],
     days: &Days,
-) -> Result<Vec<Option<Daily>>, FetchError> {
+) -> Result<Vec<Option<Daily>>> {
     let names = packages.iter().map(|package| package.name());
     let is_plain = |name: &&str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
     let names: BTreeSet<_> = names.chain([REFERENCE]).filter(is_plain).collect();
@@ -65,8 +65,8 @@ pub async fn daily(
     let request = request.query("read_overflow_mode", "throw").post("text/plain", sql);
     let rows = http.send(&SERVICE, request, |response| {
         let rows = json::from_slice::<Body>(clickhouse::rows(response)?)?.data;
-        let is_even = rows.iter().all(|row| row.days.len() == row.counts.len());
-        if is_even { Ok(rows) } else { Err(Problem::shape("days and counts do not pair up")) }
+        let is_paired = rows.iter().all(|row| row.days.len() == row.counts.len());
+        if is_paired { Ok(rows) } else { Err(Problem::shape("days and counts do not pair up")) }
     });
     let rows = rows.await?;
 

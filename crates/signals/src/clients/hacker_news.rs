@@ -11,7 +11,7 @@ use tooltally_net::Request;
 use super::{Count, clickhouse};
 use crate::daily::{each_day, total, week_before};
 use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service};
-use crate::{Daily, Days, FetchError, Http, Problem, Source, days_before};
+use crate::{Daily, Days, Http, Problem, Result, Source, days_before};
 
 pub(crate) static SERVICE: Service = Service {
     slow_down: clickhouse::slow_down,
@@ -52,11 +52,7 @@ struct Row {
 /// # Errors
 ///
 /// [`Problem::Incomplete`] unless the copy has every one of the days.
-pub async fn mentions(
-    http: &Http,
-    products: &[&[String]],
-    days: &Days,
-) -> Result<Vec<Daily>, FetchError> {
+pub async fn mentions(http: &Http, products: &[&[String]], days: &Days) -> Result<Vec<Daily>> {
     let mut sql = "SELECT toDate(time,'UTC') AS day".to_owned();
     for (at, phrases) in products.iter().enumerate() {
         if phrases.is_empty() || phrases.iter().any(|phrase| phrase.trim().is_empty()) {
@@ -65,7 +61,7 @@ pub async fn mentions(
         let any = phrases.iter().map(|phrase| pattern(phrase.trim())).collect::<Vec<_>>().join("|");
         let _ = write!(sql, ", countIf(match(concat(title,' ',text),'(?i){any}')) AS m{at}");
     }
-    // The table holds several versions of an item, which FINAL makes one.
+    // The table holds several versions of an item, which FINAL merges.
     let _ = write!(
         sql,
         " FROM hackernews_history FINAL WHERE time >= '{}' AND time < '{}' \
@@ -77,26 +73,23 @@ pub async fn mentions(
     let request = Request::new([]).trailing_slash().query("user", "play");
     http.send(&SERVICE, request.query("query", sql), |response| {
         let lines = clickhouse::rows(response)?.split(|&byte| byte == b'\n');
-        let rows = lines.filter(|line| !line.trim_ascii().is_empty()).map(json::from_slice::<Row>);
-        let rows: BTreeMap<_, _> =
-            rows.map(|row| row.map(|r| (r.day, r.counts))).collect::<Result<_, _>>()?;
-        let series = (0..products.len()).map(|at| {
-            let each = each_day(days).map(|day| {
-                let counts = rows.get(&day).ok_or(Problem::Incomplete("some days are missing"))?;
-                let count = counts
-                    .get(&format!("m{at}"))
-                    .ok_or_else(|| Problem::shape("a column is missing"))?;
-                Ok((day, Some(count.0)))
-            });
-            each.collect()
-        });
-        series.collect()
+        let mut rows = BTreeMap::new();
+        for line in lines.filter(|line| !line.trim_ascii().is_empty()) {
+            let Row { day, counts } = json::from_slice(line)?;
+            rows.insert(day, counts);
+        }
+        let count = |at: usize, day: Date| {
+            let counts = rows.get(&day).ok_or(Problem::Incomplete("some days are missing"))?;
+            let count = counts.get(&format!("m{at}"));
+            Ok((day, Some(count.ok_or_else(|| Problem::shape("a column is missing"))?.0)))
+        };
+        (0..products.len()).map(|at| each_day(days).map(|day| count(at, day)).collect()).collect()
     })
     .await
 }
 
-/// A regular expression inside an SQL string. Punctuation is written by its number, so that it
-/// means nothing to either.
+/// A regular expression for use in an SQL string. Punctuation is written as `\x{..}`, so that
+/// neither SQL nor the regex engine interprets it.
 fn pattern(phrase: &str) -> String {
     let edge =
         |c: Option<char>| if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"\\b" } else { "" };

@@ -8,8 +8,8 @@ use tooltally_core::{Measure, Product, Signal};
 use tooltally_net::Request;
 
 use super::Count;
-use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service, sum_of};
-use crate::{FetchError, Http, Source};
+use crate::http::{Batch, Measured, Measurer, OnlineCheck, ProductSignals, Service, sum_of};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, _| 100,
@@ -63,7 +63,7 @@ struct Item {
 }
 
 /// Fetches the file for a window of 30, 90 or 365 days.
-pub async fn installs(http: &Http, kind: Kind, days: u16) -> Result<Installs, FetchError> {
+pub async fn installs(http: &Http, kind: Kind, days: u16) -> Result<Installs> {
     let category = match kind {
         Kind::Formula => "install-on-request",
         Kind::Cask => "cask-install",
@@ -86,17 +86,12 @@ const fn window<const DAYS: u16>(name: &'static str, signals: &'static [Signal])
         sum_of(&product.homebrew.iter().cloned().chain(casks).collect::<Vec<_>>())
     };
     let measure = Measurer::Many(usize::MAX, |http, products, today| {
-        Box::pin(async move { Ok(measure(http, products, DAYS, today).await) })
+        Box::pin(measure(http, products, DAYS, today))
     });
     ProductSignals { name, signals, query, measure }
 }
 
-async fn measure(
-    http: &Http,
-    products: &[&Product],
-    days: u16,
-    today: Date,
-) -> Vec<Result<Measured, FetchError>> {
+async fn measure(http: &Http, products: &[&Product], days: u16, today: Date) -> Result<Batch> {
     let mut files = Vec::new();
     for kind in [Kind::Formula, Kind::Cask] {
         if products.iter().any(|product| !names(product, kind).is_empty()) {
@@ -111,11 +106,11 @@ async fn measure(
                 counts.extend(file.of(name).map(|count| (file.end.min(today), count)));
             }
         }
-        // The figure is dated by its window, so that a stale file shows as one.
+        // Dated by the end of the window, so that a stale file does not look like today's figure.
         let sum = counts.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.saturating_add(b.1)));
         Ok(Measured::new([sum.map(|(day, sum)| Measure::Days(vec![(day, Some(sum))]))]))
     };
-    products.iter().map(measure).collect()
+    Ok(products.iter().map(measure).collect())
 }
 
 fn names(product: &Product, kind: Kind) -> &[String] {

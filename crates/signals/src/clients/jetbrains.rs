@@ -9,7 +9,7 @@ use tooltally_net::{Request, Response};
 use super::market::{self, Shows};
 use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
-use crate::{FetchError, Http, Source};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     products: &[ProductSignals {
@@ -17,16 +17,14 @@ pub(crate) static SERVICE: Service = Service {
         signals: &[Signal::JetbrainsDownloads, Signal::JetbrainsRating, Signal::JetbrainsRatings],
         query: |product| sum_of(&product.jetbrains),
         measure: Measurer::One(|http, product, _| {
-            Box::pin(market::singly(&product.jetbrains, Shows::Both, |&id| both(http, id)))
+            Box::pin(market::singly(&product.jetbrains, Shows::Both, |&id| figures(http, id)))
         }),
     }],
-    checks: &[OnlineCheck("", "downloads of Cline", |http, _| {
-        Box::pin(async move { downloads(http, 28247).await })
-    })],
+    checks: &[OnlineCheck("", "downloads of Cline", |http, _| Box::pin(downloads(http, 28247)))],
     ..Service::new(Source::Jetbrains, "https://plugins.jetbrains.com")
 };
 
-/// The site adds this many imagined votes at its own mean to each plugin's.
+/// The site shows a Bayesian average, which adds this many votes at the site-wide mean.
 const PRIOR_VOTES: f64 = 2.0;
 
 #[derive(Deserialize)]
@@ -42,14 +40,14 @@ struct Votes {
 }
 
 /// All downloads ever of the plugin with this number, updates included.
-pub async fn downloads(http: &Http, plugin: u64) -> Result<Option<u64>, FetchError> {
+pub async fn downloads(http: &Http, plugin: u64) -> Result<Option<u64>> {
     let request = Request::new(["api", "plugins", &plugin.to_string()]);
     let found: Option<Plugin> = http.send(&SERVICE, request, Response::json_if_found).await?;
     Ok(found.map(|plugin| plugin.downloads.0))
 }
 
 /// The rating that the plugin's page shows, unless it has no votes.
-pub async fn rating(http: &Http, plugin: u64) -> Result<Option<Rating>, FetchError> {
+pub async fn rating(http: &Http, plugin: u64) -> Result<Option<Rating>> {
     let request = Request::new(["api", "plugins", &plugin.to_string(), "rating"]);
     let found: Option<Votes> = http.send(&SERVICE, request, Response::json_if_found).await?;
     Ok(found.and_then(|Votes { votes, prior }| {
@@ -60,7 +58,7 @@ pub async fn rating(http: &Http, plugin: u64) -> Result<Option<Rating>, FetchErr
     }))
 }
 
-async fn both(http: &Http, plugin: u64) -> Result<Option<MarketFigures>, FetchError> {
+async fn figures(http: &Http, plugin: u64) -> Result<Option<MarketFigures>> {
     let Some(downloads) = downloads(http, plugin).await? else { return Ok(None) };
     Ok(Some(MarketFigures { installs: Some(downloads), rating: rating(http, plugin).await? }))
 }

@@ -6,7 +6,8 @@ use std::fmt::Display;
 use tooltally_core::Measure;
 
 use super::Count;
-use crate::{error::Result, http::Measured};
+use crate::Result;
+use crate::http::{Batch, Measured};
 
 /// What a marketplace shows about an extension, plugin or app.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -41,6 +42,9 @@ pub(super) enum Shows {
     Both,
 }
 
+/// The figures of each identifier, or `None` for one that the marketplace does not know.
+type Answers = Vec<Option<MarketFigures>>;
+
 /// Measures a product with a request for each of its identifiers.
 pub(super) async fn singly<'a, T: Display, F: Future<Output = Result<Option<MarketFigures>>>>(
     ids: &'a [T],
@@ -51,19 +55,16 @@ pub(super) async fn singly<'a, T: Display, F: Future<Output = Result<Option<Mark
     for id in ids {
         answers.push(ask(id).await);
     }
-    add_up(ids, shows, answers)
+    Ok(add_up(ids, shows, answers.into_iter().collect::<Result<_>>()?))
 }
 
 /// Measures products with requests for up to `size` of all their identifiers.
-pub(super) async fn together<
-    T: Display + Clone + Ord,
-    F: Future<Output = Result<Vec<Option<MarketFigures>>>>,
->(
+pub(super) async fn together<T: Display + Clone + Ord, F: Future<Output = Result<Answers>>>(
     products: Vec<&[T]>,
     shows: Shows,
     size: usize,
     ask: impl Fn(Vec<T>) -> F,
-) -> Result<Vec<Result<Measured>>> {
+) -> Result<Batch> {
     let ids = Vec::from_iter(BTreeSet::from_iter(products.concat()));
     let mut answers = BTreeMap::new();
     for batch in ids.chunks(size) {
@@ -72,18 +73,14 @@ pub(super) async fn together<
             answers.insert(id, answer.as_ref().map(|all| all[at]).map_err(Clone::clone));
         }
     }
-    let measure =
-        |ids: &[T]| add_up(ids, shows, ids.iter().map(|id| answers[id].clone()).collect());
+    let measure = |ids: &[T]| {
+        Ok(add_up(ids, shows, ids.iter().map(|id| answers[id].clone()).collect::<Result<_>>()?))
+    };
     Ok(products.into_iter().map(measure).collect())
 }
 
-fn add_up<T: Display>(
-    ids: &[T],
-    shows: Shows,
-    answers: Vec<Result<Option<MarketFigures>>>,
-) -> Result<Measured> {
-    // One failure fails the sum, which would otherwise read as a fall.
-    let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
+/// Needs an answer for every identifier, since a partial sum would look like a drop in use.
+fn add_up(ids: &[impl Display], shows: Shows, answers: Answers) -> Measured {
     let found = || answers.iter().flatten();
     let installs = found().filter_map(|found| found.installs).reduce(u64::saturating_add);
     let rating = found().filter_map(|found| found.rating).reduce(pooled);
@@ -103,7 +100,7 @@ fn add_up<T: Display>(
     if missing.len() < ids.len() {
         measured.left_out = missing;
     }
-    Ok(measured)
+    measured
 }
 
 fn pooled(a: Rating, b: Rating) -> Rating {

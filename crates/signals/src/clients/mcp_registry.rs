@@ -7,7 +7,7 @@ use tooltally_core::{ListingError, RegistryRecord};
 use tooltally_net::Request;
 
 use crate::http::{OnlineCheck, Service};
-use crate::{FetchError, Http, Source};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, _| 100,
@@ -45,7 +45,7 @@ pub async fn page(
     http: &Http,
     updated_since: Option<Timestamp>,
     cursor: Option<&str>,
-) -> Result<Page, FetchError> {
+) -> Result<Page> {
     let mut request = (Request::new(["v0.1", "servers"]).query("limit", 100))
         .query("version", "latest")
         .query("include_deleted", true);

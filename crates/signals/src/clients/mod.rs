@@ -21,8 +21,10 @@ pub mod vs_marketplace;
 pub mod wikipedia;
 pub mod wordpress;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
 use tooltally_core::readers::MetadataError;
+use tooltally_net::Response;
 
 use crate::{Fetched, PackageId, Problem, http::Service};
 pub use market::{MarketFigures, Rating};
@@ -51,42 +53,27 @@ pub(crate) static SERVICES: &[&Service] = &[
 ];
 
 /// A count, which services write as `12`, `12.0`, `"12"` or `"12,409"`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
 struct Count(u64);
 
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(CountVisitor).map(Self)
+impl TryFrom<Value> for Count {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let from_float =
+            |count: f64| (0.0..u64::MAX as f64).contains(&count).then_some(count as u64);
+        let count = match value {
+            Value::String(text) => text.replace(',', "").parse().ok(),
+            number => number.as_u64().or_else(|| from_float(number.as_f64()?)),
+        };
+        count.map(Self).ok_or("not a count")
     }
 }
 
-struct CountVisitor;
-
-impl de::Visitor<'_> for CountVisitor {
-    type Value = u64;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("a count")
-    }
-
-    fn visit_u64<E>(self, count: u64) -> Result<u64, E> {
-        Ok(count)
-    }
-
-    fn visit_f64<E: de::Error>(self, count: f64) -> Result<u64, E> {
-        let is_count = (0.0..u64::MAX as f64).contains(&count);
-        is_count.then_some(count as u64).ok_or_else(|| E::custom("not a count"))
-    }
-
-    fn visit_str<E: de::Error>(self, count: &str) -> Result<u64, E> {
-        count.replace(',', "").parse().map_err(E::custom)
-    }
-}
-
-/// Joins identifiers for a batch request. Sorting keeps the address the same for a service's cache.
-fn comma_separated(ids: impl IntoIterator<Item = impl ToString>) -> String {
-    let ids: std::collections::BTreeSet<_> = ids.into_iter().map(|id| id.to_string()).collect();
-    Vec::from_iter(ids).join(",")
+/// Like [`Response::json_if_found`], for a service that says "not found" with a web page.
+fn json_unless_missing<T: DeserializeOwned>(response: &Response) -> Result<Option<T>, Problem> {
+    if response.is_missing() { Ok(None) } else { response.json().map(Some) }
 }
 
 fn bad_metadata(error: MetadataError) -> Problem {
@@ -116,7 +103,6 @@ mod tests {
     use super::*;
     use crate::http::SlowDown;
     use std::time::Duration;
-    use tooltally_net::Response;
 
     #[test]
     fn every_source_has_a_service() {

@@ -12,7 +12,7 @@ use tooltally_net::Request;
 use super::{Count, known_npm};
 use crate::daily::{blank_outages, total, week_before};
 use crate::http::{OnlineCheck, Service};
-use crate::{Daily, Days, FetchError, Http, PackageId, Problem, Source};
+use crate::{Daily, Days, Http, PackageId, Problem, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, _| 2100,
@@ -29,7 +29,7 @@ pub const BULK_DAYS: u16 = 365;
 
 /// npm silently shortens a request for more than 18 months.
 const WINDOW_DAYS: i32 = 546;
-/// It has downloads on every day that npm counted.
+/// A package that is downloaded every day, so its zeros show which days npm lost.
 const REFERENCE: &str = "semver";
 
 #[derive(Deserialize)]
@@ -45,11 +45,7 @@ struct Day {
 }
 
 /// One package's downloads, or `None` if npm does not know it. Each 18 months take a request.
-pub async fn daily(
-    http: &Http,
-    package: &PackageId,
-    days: &Days,
-) -> Result<Option<Daily>, FetchError> {
+pub async fn daily(http: &Http, package: &PackageId, days: &Days) -> Result<Option<Daily>> {
     let mut daily = reported(http, package.name(), days).await?;
     daily.iter_mut().for_each(blank_outages);
     Ok(daily)
@@ -60,14 +56,10 @@ pub async fn daily(
 /// # Errors
 ///
 /// [`Problem::Batch`] if npm refuses these names together. One scoped name is enough for that.
-pub async fn bulk(
-    http: &Http,
-    packages: &[&PackageId],
-    days: &Days,
-) -> Result<Vec<Option<Daily>>, FetchError> {
+pub async fn bulk(http: &Http, packages: &[&PackageId], days: &Days) -> Result<Vec<Option<Daily>>> {
     match packages {
         [] => return Ok(Vec::new()),
-        // npm answers a batch of one in the other shape.
+        // For a single name, npm answers with the range itself rather than a map of ranges.
         [package] => return Ok(vec![daily(http, package, days).await?]),
         _ => {}
     }
@@ -90,13 +82,13 @@ pub async fn bulk(
 }
 
 /// The days for which npm has no counts at all. A quiet package's zeros on them mean nothing.
-pub async fn lost_days(http: &Http, days: &Days) -> Result<BTreeSet<Date>, FetchError> {
+pub async fn lost_days(http: &Http, days: &Days) -> Result<BTreeSet<Date>> {
     let reference = reported(http, REFERENCE, days).await?.unwrap_or_default();
     let (lost, counted): (Vec<_>, Vec<_>) = reference.into_iter().partition(|day| day.1 == Some(0));
     Ok(lost.into_iter().filter(|_| !counted.is_empty()).map(|(day, _)| day).collect())
 }
 
-async fn reported(http: &Http, name: &str, days: &Days) -> Result<Option<Daily>, FetchError> {
+async fn reported(http: &Http, name: &str, days: &Days) -> Result<Option<Daily>> {
     let mut all = Daily::new();
     for start in days.start().series(WINDOW_DAYS.days()).take_while(|start| start <= days.end()) {
         let window = start..=start.saturating_add((WINDOW_DAYS - 1).days()).min(*days.end());

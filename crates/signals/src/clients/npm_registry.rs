@@ -11,7 +11,7 @@ use tooltally_net::{Response, registry::NpmRegistry};
 
 use super::{Count, known_npm, one_release};
 use crate::http::{OnlineCheck, Service};
-use crate::{FetchError, Fetched, Http, PackageId, Problem, Source};
+use crate::{FetchError, Fetched, Http, PackageId, Problem, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, quota| if quota == "search" { 2100 } else { 25 },
@@ -49,15 +49,13 @@ struct Found {
 }
 
 /// The packages that have all of these keywords, from an offset.
-pub async fn search(http: &Http, keywords: &[&str], from: u64) -> Result<Page, FetchError> {
+pub async fn search(http: &Http, keywords: &[&str], from: u64) -> Result<Page> {
     if from > LAST_OFFSET || !keywords.iter().all(|keyword| is_searchable(keyword)) {
         return Err(SERVICE.error(Problem::BadName));
     }
     let request = npm(http)?.search_request().await.map_err(no_address)?;
-    let request = request
-        .page_of_records()
-        .quota("search")
-        .query("text", format!("keywords:{}", keywords.join(",")));
+    let text = format!("keywords:{}", keywords.join(","));
+    let request = request.page_of_records().quota("search").query("text", text);
     let found: Found = http.json(&SERVICE, request.query("size", PAGE).query("from", from)).await?;
     // Pages can be short, so the next starts where this one ended.
     let end = from + found.objects.len() as u64;
@@ -80,9 +78,9 @@ pub async fn latest(
     http: &Http,
     package: &PackageId,
     etag: Option<&str>,
-) -> Result<Fetched<Release>, FetchError> {
+) -> Result<Fetched<Release>> {
     let request = npm(http)?.packument_request(package).await.map_err(no_address)?;
-    // One scope's registry being down says nothing about the others.
+    // Each scope's registry gets its own quota, so that one that is down does not block the rest.
     let origin = request.base.as_ref().map(|url| url.origin().ascii_serialization());
     let request = request.quota(&origin.unwrap_or_default());
     let read = |response: &Response| {
@@ -94,7 +92,7 @@ pub async fn latest(
     http.send(&SERVICE, request.unless_unchanged(etag), |r| r.fetched(read)).await
 }
 
-fn npm(http: &Http) -> Result<&NpmRegistry, FetchError> {
+fn npm(http: &Http) -> Result<&NpmRegistry> {
     http.config().npm.as_ref().ok_or(()).map_err(no_address)
 }
 
@@ -107,6 +105,7 @@ fn listing(object: &Value) -> Option<Listing> {
     let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     let id = PackageId::new(Registry::Npm, package["name"].as_str()?).ok()?;
     let version = text(&package["version"]);
+    let listed = ListedPackage { version: version.clone(), ..ListedPackage::new(id.clone()) };
     Some(Listing {
         description: text(&package["description"]),
         repository: text(&package["links"]["repository"]).and_then(|url| url.parse().ok()),
@@ -114,10 +113,7 @@ fn listing(object: &Value) -> Option<Listing> {
         keywords: package["keywords"].as_array().into_iter().flatten().filter_map(text).collect(),
         published_at: text(&package["date"]).and_then(|date| date.parse().ok()),
         popularity_hint: object["downloads"]["weekly"].as_u64(),
-        packages: vec![ListedPackage {
-            version: version.clone(),
-            ..ListedPackage::new(id.clone())
-        }],
+        packages: vec![listed],
         version,
         ..Listing::new(ListingSource::Npm, id.name())
     })

@@ -7,7 +7,7 @@ use tooltally_net::{Request, Response};
 use super::market::{self, Shows};
 use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
-use crate::{FetchError, Http, Source};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     products: &[ProductSignals {
@@ -35,7 +35,7 @@ struct Extension {
 }
 
 /// The figures of `namespace.name`, or `None` if there is no such extension.
-pub async fn extension(http: &Http, id: &str) -> Result<Option<MarketFigures>, FetchError> {
+pub async fn extension(http: &Http, id: &str) -> Result<Option<MarketFigures>> {
     let (namespace, name) = id.split_once('.').unwrap_or((id, ""));
     let request = Request::new(["api", namespace, name]);
     let found: Option<Extension> = http.send(&SERVICE, request, Response::json_if_found).await?;

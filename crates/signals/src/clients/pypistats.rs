@@ -4,10 +4,10 @@ use jiff::{ToSpan, civil::Date};
 use serde::Deserialize;
 use tooltally_net::Request;
 
-use super::{Count, known_pypi};
+use super::{Count, json_unless_missing, known_pypi};
 use crate::daily::{blank_outages, total, with_inner_zeros};
 use crate::http::{OnlineCheck, Service};
-use crate::{Daily, FetchError, Http, PackageId, Source};
+use crate::{Daily, Http, PackageId, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, _| 2100,
@@ -33,13 +33,11 @@ struct Row {
 }
 
 /// The last 180 days, or `None` if it has no downloads in them.
-pub async fn daily(http: &Http, package: &PackageId) -> Result<Option<Daily>, FetchError> {
+pub async fn daily(http: &Http, package: &PackageId) -> Result<Option<Daily>> {
     let path = ["api", "packages", package.name(), "overall"];
     let request = Request::new(path).query("mirrors", "false");
-    let body = http.send(&SERVICE, request, |response| {
-        if response.is_missing() { Ok(None) } else { response.json::<Body>().map(Some) }
-    });
-    let mut rows = body.await?.map_or(Vec::new(), |body| body.data);
+    let body: Option<Body> = http.send(&SERVICE, request, json_unless_missing).await?;
+    let mut rows = body.map_or(Vec::new(), |body| body.data);
     rows.retain(|row| row.category == "without_mirrors");
     let Some(last) = rows.iter().map(|row| row.date).max() else { return Ok(None) };
     rows.retain(|row| row.date > last.saturating_sub(MAX_DAYS.days()));

@@ -9,7 +9,7 @@ use tooltally_net::Response;
 
 use super::{known_pypi, one_release};
 use crate::http::{OnlineCheck, Service};
-use crate::{FetchError, Fetched, Http, PackageId, Problem, Source};
+use crate::{Fetched, Http, PackageId, Problem, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     pace: |_, _| 25,
@@ -24,7 +24,7 @@ pub async fn latest(
     http: &Http,
     package: &PackageId,
     etag: Option<&str>,
-) -> Result<Fetched<Release>, FetchError> {
+) -> Result<Fetched<Release>> {
     let no_address = || SERVICE.error(Problem::NoAddress);
     let index = http.config().python_index.as_ref().ok_or_else(no_address)?;
     let request = index.project_request(package).await.map_err(|_| no_address())?;

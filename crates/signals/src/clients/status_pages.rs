@@ -6,8 +6,9 @@ use tooltally_core::Incident;
 use tooltally_net::Request;
 use url::Url;
 
+use super::json_unless_missing;
 use crate::http::{OnlineCheck, Service};
-use crate::{FetchError, Http, Problem, Source};
+use crate::{Http, Problem, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     checks: &[OnlineCheck("", "incidents on GitHub's page", |http, _| {
@@ -55,7 +56,7 @@ struct Component {
 
 /// Fetches the page at a host, or gives `None` if it has no such API. With an endpoint for status
 /// pages, it is asked for `<endpoint>/<host>/api/…`.
-pub async fn page(http: &Http, host: &str) -> Result<Option<Page>, FetchError> {
+pub async fn page(http: &Http, host: &str) -> Result<Option<Page>> {
     let is_proxied = http.config().endpoints.given(Source::StatusPages).is_some();
     let path = is_proxied.then_some(host).into_iter().chain(["api", "v2", "incidents.json"]);
     let mut request = Request::new(path).quota(host);
@@ -65,13 +66,8 @@ pub async fn page(http: &Http, host: &str) -> Result<Option<Page>, FetchError> {
             own.filter(|url| url.authority().eq_ignore_ascii_case(host) && !host.contains('@'));
         request.base = Some(own.ok_or(SERVICE.error(Problem::BadName))?);
     }
-    http.send(&SERVICE, request, |response| {
-        if response.is_missing() {
-            return Ok(None);
-        }
-        response.json::<Body>().map(|body| Some(Page(body.incidents)))
-    })
-    .await
+    let body = http.send(&SERVICE, request, json_unless_missing::<Body>).await?;
+    Ok(body.map(|body| Page(body.incidents)))
 }
 
 impl Page {
@@ -96,7 +92,7 @@ impl Page {
 
 impl RawIncident {
     fn incident(&self) -> Incident {
-        // One that was entered afterwards is "created" after it was resolved.
+        // A backfilled incident has a `created_at` after its resolution, so take the earliest time.
         let shown = self.incident_updates.iter().flatten().filter_map(|update| update.display_at);
         let times = shown.chain(self.started_at).chain(self.resolved_at);
         Incident {

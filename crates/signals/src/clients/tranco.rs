@@ -7,7 +7,7 @@ use tooltally_net::Request;
 
 use super::Count;
 use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service};
-use crate::{Daily, FetchError, Http, Source};
+use crate::{Daily, Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     products: &[ProductSignals {
@@ -23,9 +23,7 @@ pub(crate) static SERVICE: Service = Service {
         }),
     }],
     checks: &[OnlineCheck("", "is the rank of cursor.com", |http, _| {
-        Box::pin(
-            async move { Ok(ranks(http, "cursor.com").await?.and_then(|ranks| ranks.last()?.1)) },
-        )
+        Box::pin(async move { Ok(ranks(http, "cursor.com").await?.and_then(|all| all.last()?.1)) })
     })],
     ..Service::new(Source::Tranco, "https://tranco-list.eu")
 };
@@ -43,7 +41,7 @@ struct Rank {
 
 /// A domain's rank on each of the last 38 days or so, or `None` if it is unranked, as every
 /// subdomain is.
-pub async fn ranks(http: &Http, domain: &str) -> Result<Option<Daily>, FetchError> {
+pub async fn ranks(http: &Http, domain: &str) -> Result<Option<Daily>> {
     let domain = domain.strip_prefix("www.").unwrap_or(domain);
     let body: Body = http.json(&SERVICE, Request::new(["api", "ranks", "domain", domain])).await?;
     let mut ranks: Daily = body.ranks.iter().map(|row| (row.date, Some(row.rank.0))).collect();

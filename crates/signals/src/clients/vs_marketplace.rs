@@ -8,7 +8,7 @@ use tooltally_net::Request;
 use super::market::{self, Shows};
 use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, SlowDown, sum_of};
-use crate::{FetchError, Http, Source};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     slow_down: |response| {
@@ -74,10 +74,7 @@ struct Statistic {
 
 /// The figures of up to [`BATCH`] extensions, each `publisher.name`, in the order given. An unknown
 /// one is `None`.
-pub async fn extensions(
-    http: &Http,
-    ids: &[String],
-) -> Result<Vec<Option<MarketFigures>>, FetchError> {
+pub async fn extensions(http: &Http, ids: &[String]) -> Result<Vec<Option<MarketFigures>>> {
     let criteria: Vec<_> =
         ids.iter().map(|id| json!({"filterType": BY_NAME, "value": id})).collect();
     let filter = json!({"criteria": criteria, "pageNumber": 1, "pageSize": ids.len()});

@@ -10,7 +10,7 @@ use tooltally_net::{Request, Response};
 use super::Count;
 use crate::daily::{week_before, with_inner_zeros};
 use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service, SlowDown, sum_of};
-use crate::{Daily, Days, FetchError, Http, Problem, Source, days_before};
+use crate::{Daily, Days, Http, Problem, Result, Source, days_before};
 
 pub(crate) static VIEWS: Service = Service {
     pace: |http, _| if http.config().contact.is_some() { 350 } else { 6100 },
@@ -84,13 +84,9 @@ struct Item {
 
 /// The views of an article, given its title and then any former titles.
 ///
-/// Views are counted by title, and an old title goes on answering with a fraction of them after a
-/// move. So the first title is resolved, and the views under all the titles are added up.
-pub async fn article_views(
-    http: &Http,
-    titles: &[String],
-    days: &Days,
-) -> Result<Option<Daily>, FetchError> {
+/// Wikipedia counts views by title, and after a move the old title still gets some. So this follows
+/// redirects from the first title, and adds up the views of all the titles.
+pub async fn article_views(http: &Http, titles: &[String], days: &Days) -> Result<Option<Daily>> {
     let Some(first) = titles.first() else { return Ok(None) };
     let Some(current) = current_title(http, first).await? else { return Ok(None) };
     let titles: BTreeSet<_> =
@@ -107,7 +103,7 @@ pub async fn article_views(
 
 /// The title that an article has now. There is none if the title is unknown, or leads to a section
 /// of another article.
-pub async fn current_title(http: &Http, title: &str) -> Result<Option<String>, FetchError> {
+pub async fn current_title(http: &Http, title: &str) -> Result<Option<String>> {
     if title.contains('|') {
         return Err(SERVICE.error(Problem::BadName));
     }
@@ -122,11 +118,7 @@ pub async fn current_title(http: &Http, title: &str) -> Result<Option<String>, F
 }
 
 /// The views under exactly one title. Days with none may be left out.
-pub async fn title_views(
-    http: &Http,
-    title: &str,
-    days: &Days,
-) -> Result<BTreeMap<Date, u64>, FetchError> {
+pub async fn title_views(http: &Http, title: &str, days: &Days) -> Result<BTreeMap<Date, u64>> {
     let [first, last] = [days.start(), days.end()].map(|day| day.strftime("%Y%m%d").to_string());
     let title = title.replace(' ', "_");
     let route = "api/rest_v1/metrics/pageviews/per-article/en.wikipedia/all-access/user".split('/');

@@ -7,7 +7,7 @@ use tooltally_net::{Request, Response};
 use super::market::{self, Shows};
 use super::{Count, MarketFigures, Rating};
 use crate::http::{Measurer, OnlineCheck, ProductSignals, Service, sum_of};
-use crate::{FetchError, Http, Source};
+use crate::{Http, Result, Source};
 
 pub(crate) static SERVICE: Service = Service {
     products: &[ProductSignals {
@@ -19,9 +19,7 @@ pub(crate) static SERVICE: Service = Service {
         }),
     }],
     checks: &[OnlineCheck("", "installs of AI Engine", |http, _| {
-        Box::pin(
-            async move { Ok(plugin(http, "ai-engine").await?.and_then(|found| found.installs)) },
-        )
+        Box::pin(async move { Ok(plugin(http, "ai-engine").await?.and_then(|it| it.installs)) })
     })],
     ..Service::new(Source::Wordpress, "https://api.wordpress.org")
 };
@@ -36,7 +34,7 @@ struct Plugin {
 
 /// The figures of a plugin, or `None` if it is unknown or closed. Installs are rounded down to one
 /// significant digit.
-pub async fn plugin(http: &Http, slug: &str) -> Result<Option<MarketFigures>, FetchError> {
+pub async fn plugin(http: &Http, slug: &str) -> Result<Option<MarketFigures>> {
     let request = (Request::new(["plugins", "info", "1.2"]).trailing_slash())
         .query("action", "plugin_information")
         .query("request[slug]", slug.to_lowercase())

@@ -14,7 +14,7 @@ impl<'a, T> Batches<'a, T> {
         Self { rest: items, halves: Vec::new(), size, smallest: size }
     }
 
-    /// For a service that refuses batches for their weight: later ones shrink too, down to `smallest`.
+    /// After a refusal, makes later batches smaller too, down to `smallest`.
     pub(super) fn shrinking(self, smallest: usize) -> Self {
         Self { smallest, ..self }
     }
@@ -24,7 +24,8 @@ impl<'a, T> Batches<'a, T> {
         self.halves.pop().or_else(|| self.rest.split_off(cut)).filter(|batch| !batch.is_empty())
     }
 
-    /// An answer for each item of a batch, or `None` if its halves will come up instead.
+    /// The result for each item of a batch. If the service refused the batch as too large, queues
+    /// its two halves and returns `None`.
     pub(super) fn settle<U>(
         &mut self,
         batch: &'a [T],
@@ -46,6 +47,6 @@ impl<'a, T> Batches<'a, T> {
 }
 
 /// For an answer in which no item can fail by itself.
-pub(super) fn whole<U>(each: Vec<U>) -> impl Iterator<Item = Result<U, FetchError>> {
+pub(super) fn all_ok<U>(each: Vec<U>) -> impl Iterator<Item = Result<U, FetchError>> {
     each.into_iter().map(Ok)
 }

@@ -26,13 +26,13 @@ const NAMES: [&str; 2] = ["mcp.json", ".mcp.json"];
 /// Larger files are not indexed.
 const MAX_FILE_BYTES: u32 = 384 << 10;
 const DAYS_BETWEEN_SWEEPS: i32 = 30;
-/// A longer part of an address may be a stranger's key.
+/// A longer path segment in a URL may be someone's API key, so such a URL is not stored.
 const MAX_PLAIN_SEGMENT: usize = 19;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Sweep {
     number: u32,
-    /// The next slice is the last.
+    /// The slices still to search, as a stack.
     pending: Vec<Slice>,
     /// The files that finished pages listed, and those that they could not reach.
     counted: u64,
@@ -52,18 +52,11 @@ pub(super) async fn sweep(run: &Run<'_>, roster: &Roster) -> Result {
     let mut sweep: Sweep = run.store.bookmark(BOOKMARK)?.unwrap_or_default();
     let next_sweep = sweep.finished.map(|day| day.saturating_add(DAYS_BETWEEN_SWEEPS.days()));
     if sweep.pending.is_empty() && next_sweep <= Some(run.today) {
-        let whole = |name: &str| Slice {
-            name: name.into(),
-            sizes: (0, MAX_FILE_BYTES),
-            page: 1,
-            expected: 0,
-        };
-        sweep = Sweep {
-            number: sweep.number + 1,
-            pending: NAMES.map(whole).into(),
-            counted: 0,
-            ..sweep
-        };
+        let sizes = (0, MAX_FILE_BYTES);
+        let every_size = |name: &str| Slice { name: name.into(), sizes, page: 1, expected: 0 };
+        sweep.pending.extend(NAMES.map(every_size));
+        sweep.number += 1;
+        sweep.counted = 0;
     }
     let mut is_readable = read_listed(run, roster).await?;
     while let Some(slice) = sweep.pending.pop() {
@@ -73,7 +66,7 @@ pub(super) async fn sweep(run: &Run<'_>, roster: &Roster) -> Result {
         let found = match github::search_code(run.http, &query, *page).await {
             Ok(found) => found,
             Err(error) => {
-                run.failed(LIST, 1, &error);
+                run.failed(LIST, &error);
                 return run.keep(LIST, 1, &[]);
             }
         };
@@ -87,10 +80,8 @@ pub(super) async fn sweep(run: &Run<'_>, roster: &Roster) -> Result {
             sweep.finished = Some(run.today);
         }
         let expected = sweep.pending.iter().map(|slice| slice.expected);
-        run.store.set_config_coverage(
-            expected.fold(sweep.counted, u64::saturating_add),
-            sweep.finished,
-        )?;
+        let total = expected.fold(sweep.counted, u64::saturating_add);
+        run.store.set_config_coverage(total, sweep.finished)?;
         run.store.set_bookmark(BOOKMARK, &sweep)?;
         is_readable = is_readable && read_listed(run, roster).await?;
     }
@@ -139,7 +130,7 @@ async fn read_listed(run: &Run<'_>, roster: &Roster) -> Result<bool> {
                         learned.push(Learned::ConfigBlob(file.blob.clone(), servers));
                     }
                     Err(error) => {
-                        run.failed(READ, 1, &error);
+                        run.failed(READ, &error);
                         all_read = false;
                     }
                 }
@@ -171,8 +162,7 @@ fn file_name(file: &CodeFile) -> &str {
     file.path.rsplit('/').next().unwrap_or_default()
 }
 
-fn stored(
-    CodeFile { repository, repository_number, owner_number, path, blob }: CodeFile,
-) -> ConfigFile {
+fn stored(file: CodeFile) -> ConfigFile {
+    let CodeFile { repository, repository_number, owner_number, path, blob } = file;
     ConfigFile { repository, repository_number, owner_number, path, blob }
 }

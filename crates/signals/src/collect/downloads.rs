@@ -7,7 +7,7 @@ use tooltally_census::store::{Learned, LookupKind};
 use tooltally_core::{Measure, PackageId, Registry, Series, Signal, Source, Subject};
 
 use super::Result;
-use super::batches::{Batches, whole};
+use super::batches::{Batches, all_ok};
 use super::roster::{Rank, Roster, Wanted};
 use super::run::{DAILY, Job, Run, answered};
 use crate::{Daily, Days, FetchError, clickpy, days_before, npm_downloads, pypistats};
@@ -18,13 +18,13 @@ const PYPISTATS: Job = Job(CLICKPY.0, Source::Pypistats);
 
 /// A product's first fetch goes back 18 months.
 const PRODUCT_DAYS: u16 = 546;
-/// A server's goes back far enough to judge its growth over 30 days.
+/// A server's first fetch goes back far enough to judge its growth over 30 days.
 const SERVER_DAYS: u16 = 120;
 /// Registries fill holes afterwards, so this much of what is known is asked for again.
 const REFETCH_DAYS: i32 = 35;
-/// So many days of a refetch serve only to judge the zeros after them.
+/// Zeros in the first days of a refetch are ignored: spotting an outage needs the days before it.
 const CONTEXT_DAYS: i32 = 7;
-/// ClickPy's answers are limited in size, which a longer history fills with fewer packages.
+/// ClickPy limits the size of an answer, so a batch of long histories must be smaller.
 const LONG_CLICKPY_BATCH: usize = 400;
 
 type Package = Wanted<PackageId>;
@@ -44,7 +44,8 @@ impl<'r> Work<'r> {
         let of_products = roster.products.iter().flat_map(|product| product.id.packages());
         let long: HashSet<_> =
             of_products.map(Subject::from).filter(|s| !fetched.contains_key(s)).collect();
-        let due = run.claim(job, roster.packages_on(registry), |package| {
+        let packages = roster.packages.iter().filter(|package| package.id.registry() == registry);
+        let due = run.claim(job, packages, |package| {
             answered(known.get(&package.subject)?, DAILY)
                 .filter(|_| !long.contains(&package.subject))
         });
@@ -56,7 +57,7 @@ impl<'r> Work<'r> {
         series.last.map(|last| last.day).filter(|_| !self.long.contains(&package.subject))
     }
 
-    /// The days that the neediest of these packages lacks.
+    /// The span of days that covers what each of these packages lacks.
     fn days(&self, packages: &[&Package], source: Source, today: Date) -> Days {
         let start = |package: &Package| match self.last_day(package, source) {
             _ if self.long.contains(&package.subject) => *days_before(today, PRODUCT_DAYS).start(),
@@ -73,16 +74,16 @@ impl<'r> Work<'r> {
         run: &Run<'_>,
         job: Job,
         package: &Package,
-        answer: std::result::Result<Option<Daily>, FetchError>,
+        answer: Result<Option<Daily>, FetchError>,
     ) -> Vec<Learned> {
         let Package { id, subject, .. } = package;
         let has_history = answer.is_ok() && job != PYPISTATS && self.long.contains(subject);
         let measure = run.measure(job, answer, Measure::Days);
-        let reading = run.reading(job, subject, Signal::Downloads, id.name(), measure);
-        [reading]
-            .into_iter()
-            .chain(has_history.then(|| run.lookup(LookupKind::History, subject, true, None)))
-            .collect()
+        let mut learned = vec![run.reading(job, subject, Signal::Downloads, id.name(), measure)];
+        if has_history {
+            learned.push(run.lookup(LookupKind::History, subject, true, None));
+        }
+        learned
     }
 }
 
@@ -91,7 +92,7 @@ pub(super) async fn npm(run: &Run<'_>, roster: &Roster) -> Result {
     if work.due.is_empty() {
         return Ok(());
     }
-    // Without it, only the zeros of quiet packages are in doubt, so its failure stops nothing.
+    // The lost days only help to judge quiet packages' zeros, so carry on if the request fails.
     let span = work.days(&work.due, NPM.1, run.today);
     let lost = npm_downloads::lost_days(run.http, &span).await.unwrap_or_default();
 
@@ -101,7 +102,7 @@ pub(super) async fn npm(run: &Run<'_>, roster: &Roster) -> Result {
     let (singles, together): (Vec<_>, Vec<_>) = work.due.iter().copied().partition(is_single);
     let (singles_first, singles_later) =
         singles.split_at(singles.partition_point(|p| p.rank < Rank::Other));
-    // Only the last batch of the roster's packages is filled up with others.
+    // Round up to whole batches, so that lower-ranked packages fill the last one.
     let first =
         together.partition_point(|p| p.rank < Rank::Other).next_multiple_of(npm_downloads::BATCH);
     let (together_first, together_later) = together.split_at(first.min(together.len()));
@@ -115,14 +116,14 @@ pub(super) async fn npm(run: &Run<'_>, roster: &Roster) -> Result {
         while let Some(batch) = batches.next() {
             let days = work.days(batch, NPM.1, run.today);
             let answer = npm_downloads::bulk(run.http, &ids(batch), &days).await;
-            let Some(answers) = batches.settle(batch, answer.map(whole)) else { continue };
+            let Some(answers) = batches.settle(batch, answer.map(all_ok)) else { continue };
             let mut learned = Vec::new();
             for (package, mut answer) in batch.iter().zip(answers) {
                 if let Ok(Some(daily)) = &mut answer {
                     let is_refetch = work.last_day(package, NPM.1).is_some();
                     let judged_from =
                         is_refetch.then(|| days.start().saturating_add(CONTEXT_DAYS.days()));
-                    tidy(daily, &lost, judged_from);
+                    remove_doubtful_zeros(daily, &lost, judged_from);
                 }
                 learned.extend(work.learned(run, NPM, package, answer));
             }
@@ -132,7 +133,7 @@ pub(super) async fn npm(run: &Run<'_>, roster: &Roster) -> Result {
     Ok(())
 }
 
-fn tidy(daily: &mut Daily, lost: &BTreeSet<Date>, judged_from: Option<Date>) {
+fn remove_doubtful_zeros(daily: &mut Daily, lost: &BTreeSet<Date>, judged_from: Option<Date>) {
     daily.retain(|(day, count)| *count != Some(0) || Some(*day) >= judged_from);
     for (day, count) in daily {
         count.take_if(|count| *count == 0 && lost.contains(day));
@@ -149,10 +150,9 @@ pub(super) async fn pypi(run: &Run<'_>, roster: &Roster) -> Result {
     for (packages, size) in [(&long, LONG_CLICKPY_BATCH), (&usual, clickpy::BATCH)] {
         let mut batches = Batches::new(packages, size);
         while let Some(batch) = batches.next() {
-            let answer =
-                clickpy::daily(run.http, &ids(batch), &work.days(batch, CLICKPY.1, run.today))
-                    .await;
-            let Some(answers) = batches.settle(batch, answer.map(whole)) else { continue };
+            let days = work.days(batch, CLICKPY.1, run.today);
+            let answer = clickpy::daily(run.http, &ids(batch), &days).await;
+            let Some(answers) = batches.settle(batch, answer.map(all_ok)) else { continue };
             let (mut learned, waiting) = (Vec::new(), fallen_back.len());
             for (package, answer) in batch.iter().zip(answers) {
                 match answer {
@@ -169,9 +169,9 @@ pub(super) async fn pypi(run: &Run<'_>, roster: &Roster) -> Result {
     for (package, first_error) in fallen_back {
         let mut answer = pypistats::daily(run.http, &package.id).await;
         match answer {
-            // It has no rows for many real packages, which must not cost them their last figure.
+            // pypistats lacks many real packages. "Not found" would discard their last figure.
             Ok(None) if first_choice == CLICKPY => answer = Err(first_error),
-            Err(_) if first_choice == CLICKPY => run.failed(CLICKPY, 1, &first_error),
+            Err(_) if first_choice == CLICKPY => run.failed(CLICKPY, &first_error),
             _ => {}
         }
         let learned = work.learned(run, PYPISTATS, package, answer);

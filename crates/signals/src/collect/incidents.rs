@@ -1,4 +1,4 @@
-//! Incidents that vendors report, gathered over the days since a page shows only its latest.
+//! Incidents that vendors report. A status page shows only its latest, so the store keeps them.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -17,27 +17,17 @@ const JOB: Job = Job("incidents", Source::StatusPages);
 
 pub(super) async fn all(run: &Run<'_>, products: &[Wanted<Product>]) -> Result {
     let mut by_host: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for product in run.claim_changed((JOB, Signal::Incidents30d, DAILY), products, query)? {
-        by_host
-            .entry(product.id.status_page.as_deref().unwrap_or_default())
-            .or_default()
-            .push(product);
+    for product in run.claim_changed(JOB, Signal::Incidents30d, DAILY, products, query)? {
+        let host = product.id.status_page.as_deref().unwrap_or_default();
+        by_host.entry(host).or_default().push(product);
     }
-    let pages = FuturesUnordered::new();
-    for (host, products) in by_host {
-        pages.push(one_page(run, host, products));
-    }
-    pages.try_collect().await
+    let pages = by_host.into_iter().map(|(host, products)| one_page(run, host, products));
+    FuturesUnordered::from_iter(pages).try_collect().await
 }
 
 fn query(product: &Product) -> String {
-    let parts: Vec<_> = product
-        .status_page
-        .iter()
-        .flat_map(|host| [host].into_iter().chain(&product.status_components))
-        .map(String::as_str)
-        .collect();
-    parts.join(", ")
+    let Some(host) = &product.status_page else { return String::new() };
+    [std::slice::from_ref(host), &product.status_components].concat().join(", ")
 }
 
 async fn one_page(run: &Run<'_>, host: &str, products: Vec<&Wanted<Product>>) -> Result {
@@ -52,15 +42,12 @@ async fn one_page(run: &Run<'_>, host: &str, products: Vec<&Wanted<Product>>) ->
             let recent =
                 shown.iter().chain(&known).filter(|incident| utc_day(incident.started_at) >= start);
             let count = recent.map(|incident| &incident.id).collect::<HashSet<_>>().len() as u64;
-            let whole_since = whole_since(&page, lookups.get(subject));
-            learned.push(run.lookup(
-                LookupKind::Incidents,
-                subject,
-                true,
-                whole_since.map(|day| day.to_string()),
-            ));
+            let complete_since = complete_since(&page, lookups.get(subject));
+            let tag = complete_since.map(|day| day.to_string());
+            learned.push(run.lookup(LookupKind::Incidents, subject, true, tag));
             learned.push(Learned::Incidents(product.id(), shown));
-            if whole_since < Some(start) { Measure::Value(count) } else { Measure::Estimate(count) }
+            let is_complete = complete_since < Some(start);
+            if is_complete { Measure::Value(count) } else { Measure::Estimate(count) }
         });
         learned.push(run.reading(JOB, subject, Signal::Incidents30d, &query(product), measure));
         run.keep(JOB, 1, &learned)?;
@@ -69,7 +56,7 @@ async fn one_page(run: &Run<'_>, host: &str, products: Vec<&Wanted<Product>>) ->
 }
 
 /// The day after which no incident can have been missed, or `None` if none ever was.
-fn whole_since(page: &Page, before: Option<&Lookup>) -> Option<Date> {
+fn complete_since(page: &Page, before: Option<&Lookup>) -> Option<Date> {
     let cut = utc_day(page.cut_at()?);
     match before {
         Some(before) if before.checked > cut => {

@@ -38,12 +38,12 @@ pub(super) async fn all(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Result 
         })
     };
     let (npm, pypi) = (claim(NPM, Registry::Npm), claim(PYPI, Registry::Pypi));
-    let turns = (0..NPM_AT_ONCE)
-        .map(|turn| (NPM, npm.iter().copied().skip(turn).step_by(NPM_AT_ONCE).collect()));
     let workers = FuturesUnordered::new();
-    for (job, packages) in turns.chain([(PYPI, pypi)]) {
-        workers.push(each(run, job, packages, &known));
+    for first in 0..NPM_AT_ONCE {
+        let share = npm.iter().copied().skip(first).step_by(NPM_AT_ONCE).collect();
+        workers.push(each(run, NPM, share, &known));
     }
+    workers.push(each(run, PYPI, pypi, &known));
     workers.try_collect().await
 }
 
@@ -59,9 +59,8 @@ async fn each(run: &Run<'_>, job: Job, packages: Vec<&Wanted<PackageId>>, known:
             Ok(Fetched::New { value: mut release, etag }) => {
                 let readme = texts::readme(subject, release.readme.take());
                 let facts = facts(release);
-                if known.facts.get(id).and_then(|old| old.repository.as_ref())
-                    != facts.repository.as_ref()
-                {
+                let old_repository = known.facts.get(id).and_then(|old| old.repository.as_ref());
+                if old_repository != facts.repository.as_ref() {
                     run.catalogue_changed();
                 }
                 vec![Learned::Package(id.clone(), facts), readme, lookup(true, etag)]
@@ -69,7 +68,7 @@ async fn each(run: &Run<'_>, job: Job, packages: Vec<&Wanted<PackageId>>, known:
             Ok(Fetched::Unchanged) => vec![lookup(true, etag.map(str::to_owned))],
             Ok(Fetched::NotFound) => vec![lookup(false, None)],
             Err(error) => {
-                run.failed(job, 1, &error);
+                run.failed(job, &error);
                 Vec::new()
             }
         };

@@ -70,7 +70,7 @@ impl Options {
     }
 }
 
-type Result<T = ()> = std::result::Result<T, StoreError>;
+type Result<T = (), E = StoreError> = std::result::Result<T, E>;
 
 /// Measures what is due, and calls `on_progress` after each answer is stored.
 ///
@@ -103,7 +103,7 @@ pub async fn collect(
 async fn packages_and_repositories(run: &Run<'_>, roster: &Roster) -> Result {
     let named = async {
         repositories::counts(run, roster, Rank::Named).await?;
-        // Without a token, 60 requests an hour must first cover the counts that are still to come.
+        // Without a token there are 60 requests an hour, so save them for the remaining counts.
         if run.http.has_token() { details(run, roster, Rank::Named).await } else { Ok(()) }
     };
     try_join!(metadata::all(run, roster, Rank::Nightly), named)?;
@@ -120,7 +120,7 @@ async fn github(run: &Run<'_>, roster: &Roster) -> Result {
     if run.http.has_token() {
         repositories::counts(run, roster, Rank::Nightly).await?;
     }
-    // Asked again, since GitHub may have just rejected it.
+    // Check again, since GitHub may have just rejected the token.
     if run.http.has_token() {
         let others = repositories::counts(run, roster, Rank::Other);
         try_join!(details(run, roster, Rank::Nightly), others)?;
@@ -132,7 +132,8 @@ async fn github(run: &Run<'_>, roster: &Roster) -> Result {
     }
 }
 
-/// What follows a repository's counts, which show whether it is public and has changed.
+/// Releases, star history and texts. These come after the counts, which show whether a repository
+/// is public and has changed.
 async fn details(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Result {
     let rest = async {
         repositories::releases(run, roster).await?;

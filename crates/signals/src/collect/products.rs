@@ -8,7 +8,7 @@ use super::batches::Batches;
 use super::roster::Wanted;
 use super::run::{DAILY, Job, LEFT_OUT, Run};
 use crate::clients::SERVICES;
-use crate::http::{Measurer, ProductSignals, Service, sum_of};
+use crate::http::{Measured, Measurer, ProductSignals, Service, sum_of};
 
 pub(super) async fn all(run: &Run<'_>, products: &[Wanted<Product>]) -> Result {
     let each = Vec::from_iter(SERVICES.iter().map(|service| of_service(run, service, products)));
@@ -18,7 +18,7 @@ pub(super) async fn all(run: &Run<'_>, products: &[Wanted<Product>]) -> Result {
 async fn of_service(run: &Run<'_>, service: &Service, products: &[Wanted<Product>]) -> Result {
     for ProductSignals { name, signals, query, measure } in service.products {
         let job = Job(name, service.source);
-        let due = run.claim_changed((job, signals[0], DAILY), products, query)?;
+        let due = run.claim_changed(job, signals[0], DAILY, products, query)?;
         let size = if let Measurer::Many(size, _) = measure { *size } else { 1 };
         let mut batches = Batches::new(&due, size);
         while let Some(batch) = batches.next() {
@@ -31,24 +31,17 @@ async fn of_service(run: &Run<'_>, service: &Service, products: &[Wanted<Product
             let mut readings = Vec::new();
             for (Wanted { id, subject, .. }, answer) in batch.iter().zip(answers) {
                 let mut query = query(id);
-                let measures = match answer {
-                    Ok(measured) if measured.left_out.is_empty() => measured.measures,
-                    // A sum that has lost a part for good is another series.
-                    Ok(measured) => {
-                        query = format!("{query}{LEFT_OUT}{}", sum_of(&measured.left_out));
-                        measured.measures
-                    }
-                    Err(error) => {
-                        run.failed(job, 1, &error);
-                        vec![Measure::from(&error); signals.len()]
-                    }
-                };
-                let measures = signals.iter().zip(measures);
-                readings.extend(
-                    measures.map(|(signal, measure)| {
-                        run.reading(job, subject, *signal, &query, measure)
-                    }),
-                );
+                let measured = answer.unwrap_or_else(|error| {
+                    run.failed(job, &error);
+                    Measured::new(vec![Some(Measure::from(&error)); signals.len()])
+                });
+                // A sum that lacks an identifier gets another query, which starts a new series.
+                if !measured.left_out.is_empty() {
+                    query = format!("{query}{LEFT_OUT}{}", sum_of(&measured.left_out));
+                }
+                for (signal, measure) in signals.iter().zip(measured.measures) {
+                    readings.push(run.reading(job, subject, *signal, &query, measure));
+                }
             }
             run.keep(job, batch.len(), &readings)?;
         }

@@ -19,7 +19,7 @@ const STAR_HISTORY: Job = Job("star history", Source::Github);
 const SMALLEST_BATCH: usize = 25;
 const HISTORY_DAYS: u16 = 30 * 7;
 
-type Answer = std::result::Result<Option<Repository>, FetchError>;
+type Answer = Result<Option<Repository>, FetchError>;
 
 pub(super) async fn counts(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Result {
     let wanted = roster.repositories_down_to(lowest);
@@ -29,8 +29,8 @@ pub(super) async fn counts(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Resu
     let (known, commits) = (run.latest(Signal::Stars)?, run.latest(Signal::Commits30d)?);
     let due = run.claim(COUNTS, wanted, |repository| {
         // What was measured without a token is worth measuring again with one.
-        let is_whole = !run.http.has_token() || commits.contains_key(&repository.subject);
-        answered(known.get(&repository.subject)?, if is_whole { DAILY } else { 0 })
+        let is_complete = !run.http.has_token() || commits.contains_key(&repository.subject);
+        answered(known.get(&repository.subject)?, if is_complete { DAILY } else { 0 })
     });
     drop((known, commits));
     let month = days_before(run.today, 30);
@@ -40,25 +40,25 @@ pub(super) async fn counts(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Resu
         let ids: Vec<_> = batch.iter().map(|repository| &repository.id).collect();
         let answer = github::repositories(run.http, &ids, since).await;
         let Some(answers) = batches.settle(batch, answer) else { continue };
-        let (mut all, mut singly) = (Vec::new(), Vec::new());
+        let (mut all, mut via_rest) = (Vec::new(), Vec::new());
         for (repository, answer) in batch.iter().zip(answers) {
             match answer {
                 Err(FetchError { problem: Problem::NeedsToken, .. }) => {
-                    singly.push((repository, None))
+                    via_rest.push((repository, None))
                 }
                 // The REST API has a quota of its own, which is enough for what matters most.
                 Err(error) if repository.rank < Rank::Other => {
-                    singly.push((repository, Some(error)))
+                    via_rest.push((repository, Some(error)))
                 }
                 answer => all.extend(learned(run, repository, answer, true)),
             }
         }
-        run.keep(COUNTS, batch.len() - singly.len(), &all)?;
-        for (repository, first_error) in singly {
+        run.keep(COUNTS, batch.len() - via_rest.len(), &all)?;
+        for (repository, first_error) in via_rest {
             let Wanted { id, subject, .. } = repository;
             let mut all = learned(run, repository, github::repository(run.http, id).await, false);
             all.extend(first_error.map(|error| {
-                run.failed(COMMITS, 1, &error);
+                run.failed(COMMITS, &error);
                 run.reading(COMMITS, subject, Signal::Commits30d, &full_name(id), (&error).into())
             }));
             run.keep(COUNTS, 1, &all)?;
@@ -80,7 +80,7 @@ fn learned(
         Ok(Some(_)) => Measure::Incomplete("GitHub left this figure out".into()),
         Ok(None) => Measure::NotFound,
         Err(error) => {
-            run.failed(COUNTS, 1, error);
+            run.failed(COUNTS, error);
             error.into()
         }
     };
@@ -95,9 +95,9 @@ fn learned(
         reading(Signal::Watchers, &name, |found| found.watchers),
         reading(Signal::OpenIssues, &issues, |found| found.open_issues),
     ];
-    learned.extend(
-        by_graphql.then(|| reading(Signal::Commits30d, &name, |found| found.recent_commits)),
-    );
+    if by_graphql {
+        learned.push(reading(Signal::Commits30d, &name, |found| found.recent_commits));
+    }
     if let Ok(Some(Repository { facts, latest_release, .. })) = answer {
         if facts.renamed_to.is_some() {
             run.catalogue_changed();
@@ -111,9 +111,8 @@ fn learned(
 /// The recent releases of products and libraries. A server's latest comes with its counts.
 pub(super) async fn releases(run: &Run<'_>, roster: &Roster) -> Result {
     let known = run.store.lookups(LookupKind::Releases)?;
-    let due = run.claim(RELEASES, run.public(roster.projects())?, |r| {
-        Some((known.get(&r.subject)?.checked, DAILY))
-    });
+    let projects = run.public(roster.projects())?;
+    let due = run.claim(RELEASES, projects, |it| Some((known.get(&it.subject)?.checked, DAILY)));
     for Wanted { id, subject, .. } in due {
         let etag = known.get(subject).and_then(|lookup| lookup.tag.as_deref());
         let lookup = |found, tag| run.lookup(LookupKind::Releases, subject, found, tag);
@@ -124,7 +123,7 @@ pub(super) async fn releases(run: &Run<'_>, roster: &Roster) -> Result {
             Ok(Fetched::Unchanged) => vec![lookup(true, etag.map(str::to_owned))],
             Ok(Fetched::NotFound) => vec![lookup(false, None)],
             Err(error) => {
-                run.failed(RELEASES, 1, &error);
+                run.failed(RELEASES, &error);
                 Vec::new()
             }
         };
@@ -139,10 +138,8 @@ pub(super) async fn star_history(run: &Run<'_>, roster: &Roster, lowest: Rank) -
     starred
         .retain(|r| stars.get(&r.subject).and_then(|s| s.last).is_some_and(|last| last.value > 0));
     let due = run.claim(STAR_HISTORY, starred, |repository| {
-        answered(
-            known.get(&repository.subject)?,
-            if repository.rank == Rank::Other { WEEKLY } else { DAILY },
-        )
+        let days = if repository.rank == Rank::Other { WEEKLY } else { DAILY };
+        answered(known.get(&repository.subject)?, days)
     });
     drop((known, stars));
     let days = days_before(run.today, HISTORY_DAYS);

@@ -6,9 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use jiff::civil::Date;
 use tooltally_census::catalogue::Entry;
 use tooltally_census::store::Store;
-use tooltally_core::{
-    Library, PackageId, Product, Registry, RepositoryId, ServerId, Subject, utc_day,
-};
+use tooltally_core::{Library, PackageId, Product, RepositoryId, ServerId, Subject, utc_day};
 
 use super::{Options, Result};
 
@@ -29,7 +27,15 @@ pub(super) struct Wanted<T> {
     pub rank: Rank,
 }
 
-/// Each list starts with what is likeliest to reach the nightly roster.
+impl<T: Clone> Wanted<T> {
+    fn new(id: &T, subject: Subject, rank: Rank) -> Self {
+        Self { id: id.clone(), subject, rank }
+    }
+}
+
+pub(super) type Repositories<'r> = Vec<&'r Wanted<RepositoryId>>;
+
+/// Everything to measure. Each list starts with what is likeliest to reach the nightly roster.
 #[derive(Debug, Default)]
 pub(super) struct Roster {
     pub packages: Vec<Wanted<PackageId>>,
@@ -51,28 +57,24 @@ impl Roster {
         let mut hints = HashMap::new();
         let listings = store.listings()?;
         for listing in &listings {
+            let hint = listing.popularity_hint;
             for package in &listing.packages {
-                hints
-                    .extend(listing.popularity_hint.map(|hint| (Subject::from(&package.id), hint)));
+                hints.extend(hint.map(|hint| (Subject::from(&package.id), hint)));
                 let announced = roster.announced.entry(package.id.clone()).or_default();
                 *announced = listing.published_at.map(utc_day).max(*announced);
             }
             if listing.packages.is_empty() {
-                hints.extend(
-                    listing.repository.as_ref().map(Subject::from).zip(listing.popularity_hint),
-                );
+                hints.extend(listing.repository.as_ref().map(Subject::from).zip(hint));
             }
         }
         let catalogue = store.catalogue_of(&listings, &options.tracked, &options.corrections)?;
         drop(listings);
 
         let downloads = store.weekly_downloads(utc_day(options.now))?;
-        let standing = |entry: &Entry| {
+        let sort_key = |entry: &Entry| {
             let measured = entry.packages().filter_map(|package| downloads.get(package)).max();
-            let subjects = entry
-                .packages()
-                .map(Subject::from)
-                .chain(entry.repository.as_ref().map(Subject::from));
+            let repository = entry.repository.as_ref().map(Subject::from);
+            let subjects = entry.packages().map(Subject::from).chain(repository);
             let hinted = subjects.filter_map(|subject| hints.get(&subject).copied()).max();
             Reverse((is_tracked(entry), could_be_nightly(entry), measured.copied().or(hinted)))
         };
@@ -80,27 +82,21 @@ impl Roster {
             options.only.is_empty() || entry.targets.iter().any(|t| options.only.contains(&t.id))
         };
         let mut entries: Vec<_> = catalogue.entries().iter().filter(is_asked).collect();
-        entries.sort_by_cached_key(|entry| standing(entry));
+        entries.sort_by_cached_key(|entry| sort_key(entry));
 
-        let (mut packages, mut repositories) = (Ranking::default(), Ranking::default());
         if options.only.is_empty() {
             for product in &options.products {
-                packages.add(product.packages(), Rank::Named);
-                repositories.add(&product.github, Rank::Named);
-                roster.products.push(Wanted {
-                    id: product.clone(),
-                    subject: product.subject(),
-                    rank: Rank::Named,
-                });
+                roster.add(product.packages(), &product.github, Rank::Named);
+                roster.products.push(Wanted::new(product, product.subject(), Rank::Named));
             }
             for library in &options.libraries {
-                repositories.add([&library.repository], Rank::Named);
-                let subject = (&library.repository).into();
-                roster.libraries.push(Wanted { id: library.clone(), subject, rank: Rank::Named });
+                let repository = &library.repository;
+                roster.add([], [repository], Rank::Named);
+                roster.libraries.push(Wanted::new(library, repository.into(), Rank::Named));
             }
-            let mut candidates = Ranking::default();
-            candidates.add(catalogue.candidates(), Rank::Other);
-            roster.candidates = candidates.wanted;
+            for id in catalogue.candidates() {
+                roster.candidates.push(Wanted::new(id, id.into(), Rank::Other));
+            }
         }
         for (place, entry) in entries.into_iter().enumerate() {
             let rank = match () {
@@ -108,29 +104,34 @@ impl Roster {
                 () if could_be_nightly(entry) && place < options.nightly as usize => Rank::Nightly,
                 () => Rank::Other,
             };
-            packages.add(entry.packages(), rank);
-            repositories.add(entry.repository.iter().chain(&entry.claimed_repository), rank);
+            let repositories = entry.repository.iter().chain(&entry.claimed_repository);
+            roster.add(entry.packages(), repositories, rank);
             roster.servers.extend(entry.targets.iter().map(|target| target.id.clone()));
         }
-        roster.packages = packages.wanted;
-        roster.repositories = repositories.wanted;
-        roster.repositories.retain(|repository| repository.id.is_on_github());
+        // A subject that was added twice keeps its first rank, which is its highest.
+        let mut seen = HashSet::new();
+        roster.packages.retain(|package| seen.insert(package.subject.clone()));
+        roster.repositories.retain(|it| it.id.is_on_github() && seen.insert(it.subject.clone()));
         Ok(roster)
     }
 
-    pub(super) fn packages_on(
-        &self,
-        registry: Registry,
-    ) -> impl Iterator<Item = &Wanted<PackageId>> {
-        self.packages.iter().filter(move |package| package.id.registry() == registry)
+    fn add<'a>(
+        &mut self,
+        packages: impl IntoIterator<Item = &'a PackageId>,
+        repositories: impl IntoIterator<Item = &'a RepositoryId>,
+        rank: Rank,
+    ) {
+        self.packages.extend(packages.into_iter().map(|id| Wanted::new(id, id.into(), rank)));
+        self.repositories
+            .extend(repositories.into_iter().map(|id| Wanted::new(id, id.into(), rank)));
     }
 
-    pub(super) fn repositories_down_to(&self, lowest: Rank) -> Vec<&Wanted<RepositoryId>> {
+    pub(super) fn repositories_down_to(&self, lowest: Rank) -> Repositories<'_> {
         self.repositories.iter().filter(|repository| repository.rank <= lowest).collect()
     }
 
     /// The repositories of products and libraries.
-    pub(super) fn projects(&self) -> Vec<&Wanted<RepositoryId>> {
+    pub(super) fn projects(&self) -> Repositories<'_> {
         let of_products = self.products.iter().flat_map(|product| &product.id.github);
         let all: BTreeSet<_> =
             of_products.chain(self.libraries.iter().map(|l| &l.id.repository)).collect();
@@ -144,30 +145,4 @@ fn is_tracked(entry: &Entry) -> bool {
 
 fn could_be_nightly(entry: &Entry) -> bool {
     entry.targets.iter().any(|target| target.no_setup && target.skip.is_none())
-}
-
-/// Subjects in the order first added. Ranks must be added from the highest down.
-struct Ranking<T> {
-    wanted: Vec<Wanted<T>>,
-    seen: BTreeSet<Subject>,
-}
-
-impl<T> Default for Ranking<T> {
-    fn default() -> Self {
-        Self { wanted: Vec::new(), seen: BTreeSet::new() }
-    }
-}
-
-impl<T: Clone> Ranking<T> {
-    fn add<'a>(&mut self, ids: impl IntoIterator<Item = &'a T>, rank: Rank)
-    where
-        &'a T: Into<Subject>,
-        T: 'a,
-    {
-        for id in ids {
-            if self.seen.insert(id.into()) {
-                self.wanted.push(Wanted { id: id.clone(), subject: id.into(), rank });
-            }
-        }
-    }
 }

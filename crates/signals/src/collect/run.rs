@@ -1,16 +1,16 @@
 //! What the jobs of one collection share: what is due, and what became of it.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::{ToSpan, civil::Date};
 use tooltally_census::store::{Learned, Lookup, LookupKind, Store};
 use tooltally_core::{Measure, Reading, ReadingState, Series, Signal, Source, Subject, utc_day};
 
-use super::roster::{Roster, Wanted};
+use super::roster::{Repositories, Roster, Wanted};
 use super::{Options, Progress, Result, Summary};
-use crate::{FetchError, Http, RepositoryId};
+use crate::{FetchError, Http, lock};
 
 pub(super) const DAILY: i32 = 1;
 pub(super) const WEEKLY: i32 = 7;
@@ -25,7 +25,7 @@ pub(super) struct Run<'a> {
     pub options: &'a Options,
     pub today: Date,
     on_progress: &'a (dyn Fn(Progress) + Sync),
-    /// What this run has taken on already, so that a failure is not tried in each later round.
+    /// The subjects already claimed for each job, so that later rounds do not repeat a failure.
     claimed: Mutex<HashMap<Job, HashSet<Subject>>>,
     summary: Mutex<Summary>,
     catalogue_changed: AtomicBool,
@@ -50,7 +50,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Takes on what is due, in order of rank and then stalest first.
+    /// Claims the subjects that are due, in order of rank and then stalest first.
     ///
     /// `answered` gives the day of a subject's last answer, and for how many days that holds.
     pub(super) fn claim<'r, T>(
@@ -79,11 +79,13 @@ impl<'a> Run<'a> {
         due.into_iter().map(|(_, wanted)| wanted).collect()
     }
 
-    /// Takes on the subjects whose `signal` is over `days` old, or was asked with another query.
+    /// Claims the subjects whose `signal` is over `days` old, or was asked with another query.
     /// One for which `query` gives nothing is not measured.
     pub(super) fn claim_changed<'r, T>(
         &self,
-        (job, signal, days): (Job, Signal, i32),
+        job: Job,
+        signal: Signal,
+        days: i32,
         wanted: impl IntoIterator<Item = &'r Wanted<T>>,
         query: impl Fn(&T) -> String,
     ) -> Result<Vec<&'r Wanted<T>>> {
@@ -103,11 +105,8 @@ impl<'a> Run<'a> {
         self.store.series_of(signal, Date::MAX)
     }
 
-    /// Those of these repositories that were public when last seen. The token may see others.
-    pub(super) fn public<'r>(
-        &self,
-        mut all: Vec<&'r Wanted<RepositoryId>>,
-    ) -> Result<Vec<&'r Wanted<RepositoryId>>> {
+    /// Keeps the repositories that were public when last seen. The token may also see private ones.
+    pub(super) fn public<'r>(&self, mut all: Repositories<'r>) -> Result<Repositories<'r>> {
         if all.is_empty() {
             return Ok(all);
         }
@@ -117,33 +116,33 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn expect(&self, job: Job, count: usize) {
-        lock(&self.summary).expect(job.0, count);
+        lock(&self.summary).add_due(job.0, count);
     }
 
     /// Stores what was learned about `count` subjects that were due.
     pub(super) fn keep(&self, job: Job, count: usize, learned: &[Learned]) -> Result {
         self.store.learn(learned)?;
-        let progress = lock(&self.summary).settle(job.0, count);
+        let progress = lock(&self.summary).add_done(job.0, count);
         (self.on_progress)(progress);
         Ok(())
     }
 
-    /// Notes for the summary that `count` subjects were not measured.
-    pub(super) fn failed(&self, job: Job, count: usize, error: &FetchError) {
-        lock(&self.summary).fail(job.0, count, error);
+    /// Records in the summary that one subject was not measured.
+    pub(super) fn failed(&self, job: Job, error: &FetchError) {
+        lock(&self.summary).fail(job.0, error);
     }
 
-    /// What an answer about one subject amounts to.
+    /// Converts an answer to a measure, and records a failure in the summary.
     pub(super) fn measure<T>(
         &self,
         job: Job,
-        answer: std::result::Result<Option<T>, FetchError>,
+        answer: Result<Option<T>, FetchError>,
         figure: impl FnOnce(T) -> Measure,
     ) -> Measure {
         match answer {
             Ok(found) => found.map_or(Measure::NotFound, figure),
             Err(error) => {
-                self.failed(job, 1, &error);
+                self.failed(job, &error);
                 Measure::from(&error)
             }
         }
@@ -172,7 +171,7 @@ impl<'a> Run<'a> {
         Learned::Lookup(kind, subject.clone(), Lookup { checked: self.today, state, tag })
     }
 
-    /// Notes that something was learned that may give a server another repository.
+    /// Marks the roster as stale, because a server's repository may have changed.
     pub(super) fn catalogue_changed(&self) {
         self.catalogue_changed.store(true, Relaxed);
     }
@@ -183,13 +182,11 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn summary(&self, out_of_time: bool) -> Summary {
-        let mut summary = std::mem::take(&mut *lock(&self.summary));
-        summary.close(self.http, out_of_time);
-        summary
+        std::mem::take(&mut *lock(&self.summary)).finish(self.http, out_of_time)
     }
 }
 
-/// In a query, it starts the list of identifiers that the source did not know.
+/// Separates a stored query from the list of identifiers that the source did not know.
 pub(super) const LEFT_OUT: &str = "; not found: ";
 
 /// When a series last had an answer, and for how long that holds. After a failure it is due again.
@@ -198,8 +195,4 @@ pub(super) fn answered(series: &Series, days: i32) -> Option<(Date, i32)> {
         ReadingState::Value | ReadingState::NotFound => Some((series.checked, days)),
         ReadingState::Incomplete | ReadingState::Failed => series.last.map(|last| (last.day, 0)),
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

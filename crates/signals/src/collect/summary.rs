@@ -17,6 +17,7 @@ pub struct Progress {
 #[derive(Debug, Clone, Default)]
 pub struct Summary {
     jobs: BTreeMap<&'static str, Progress>,
+    /// Each distinct failure, with the look-ups that it cost in each job.
     failures: Vec<(FetchError, BTreeMap<&'static str, usize>)>,
     out_of_time: bool,
     token_advice: Option<&'static str>,
@@ -30,11 +31,6 @@ impl Summary {
         Progress { done: sum(|job| job.done), due: sum(|job| job.due) }
     }
 
-    /// Whether the budget ran out.
-    pub fn is_out_of_time(&self) -> bool {
-        self.out_of_time
-    }
-
     /// Each distinct failure, with how many look-ups it cost.
     pub fn failures(&self) -> impl Iterator<Item = (&FetchError, usize)> {
         self.failures.iter().map(|(error, jobs)| (error, jobs.values().sum()))
@@ -42,11 +38,10 @@ impl Summary {
 
     /// Everything that was not measured, for people: a line for each service and cause.
     pub fn gaps(&self) -> Vec<String> {
-        let mut lines: Vec<_> = (self.failures.iter())
-            .map(|(error, jobs)| {
-                format!("{error}: {}", counted(jobs.iter().map(|(what, n)| (*what, *n))))
-            })
-            .collect();
+        let mut lines = Vec::new();
+        for (error, jobs) in &self.failures {
+            lines.push(format!("{error}: {}", counted(jobs.iter().map(|(what, n)| (*what, *n)))));
+        }
         lines.sort();
         let cause = self.failures.iter().find_map(|(error, _)| match &error.problem {
             Problem::Unreachable(cause) => Some(cause),
@@ -58,9 +53,9 @@ impl Summary {
             )];
         }
         if self.out_of_time {
-            let left = counted(
-                self.jobs.iter().map(|(what, job)| (*what, job.due.saturating_sub(job.done))),
-            );
+            let left =
+                self.jobs.iter().map(|(what, job)| (*what, job.due.saturating_sub(job.done)));
+            let left = counted(left);
             let left = if left.is_empty() { left } else { format!(": {left}") };
             lines.push(format!("the signals budget ran out, and the next run continues{left}"));
         }
@@ -73,39 +68,36 @@ impl Summary {
         lines
     }
 
-    pub(super) fn expect(&mut self, what: &'static str, count: usize) {
+    pub(super) fn add_due(&mut self, what: &'static str, count: usize) {
         self.jobs.entry(what).or_default().due += count;
     }
 
-    pub(super) fn settle(&mut self, what: &'static str, count: usize) -> Progress {
+    pub(super) fn add_done(&mut self, what: &'static str, count: usize) -> Progress {
         self.jobs.entry(what).or_default().done += count;
         self.progress()
     }
 
-    pub(super) fn fail(&mut self, what: &'static str, count: usize, error: &FetchError) {
+    pub(super) fn fail(&mut self, what: &'static str, error: &FetchError) {
         // The advice on tokens covers these.
         if error.problem == Problem::NeedsToken {
             return;
         }
-        let known =
-            self.failures.iter().position(|(known, _)| known.to_string() == error.to_string());
-        let at = known.unwrap_or_else(|| {
-            self.failures.push((error.clone(), BTreeMap::new()));
-            self.failures.len() - 1
-        });
-        *self.failures[at].1.entry(what).or_default() += count;
+        let message = error.to_string();
+        match self.failures.iter_mut().find(|(known, _)| known.to_string() == message) {
+            Some((_, jobs)) => *jobs.entry(what).or_default() += 1,
+            None => self.failures.push((error.clone(), BTreeMap::from([(what, 1)]))),
+        }
     }
 
-    pub(super) fn close(&mut self, http: &Http, out_of_time: bool) {
-        self.out_of_time = out_of_time;
-        self.nothing_answered = http.answers() == 0;
+    pub(super) fn finish(self, http: &Http, out_of_time: bool) -> Self {
         let config = http.config();
         let would_help = !http.has_token() && !config.disabled.contains(&Source::Github);
-        self.token_advice =
-            (would_help && self.progress().due > 0).then_some(match config.github_token {
-                Some(_) => "GitHub rejected GITHUB_TOKEN; one that works would add",
-                None => "GITHUB_TOKEN is not set; a token would add",
-            });
+        let advice = match config.github_token {
+            Some(_) => "GitHub rejected GITHUB_TOKEN; one that works would add",
+            None => "GITHUB_TOKEN is not set; a token would add",
+        };
+        let token_advice = (would_help && self.progress().due > 0).then_some(advice);
+        Self { out_of_time, token_advice, nothing_answered: http.answers() == 0, ..self }
     }
 }
 

@@ -60,15 +60,11 @@ pub(super) async fn readmes(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Res
         for (Wanted { id, subject, .. }, answer) in batch.iter().zip(answers) {
             match answer {
                 Ok(text) => {
-                    learned.push(run.lookup(
-                        LookupKind::Readme,
-                        subject,
-                        text.is_some(),
-                        last_push(id),
-                    ));
+                    let found = text.is_some();
+                    learned.push(run.lookup(LookupKind::Readme, subject, found, last_push(id)));
                     learned.push(readme(subject, text));
                 }
-                Err(error) => run.failed(READMES, 1, &error),
+                Err(error) => run.failed(READMES, &error),
             }
         }
         run.keep(READMES, batch.len(), &learned)?;
@@ -79,19 +75,13 @@ pub(super) async fn readmes(run: &Run<'_>, roster: &Roster, lowest: Rank) -> Res
 /// The skill files of the repositories that the settings name; with no token, of skill libraries.
 pub(super) async fn skills(run: &Run<'_>, roster: &Roster) -> Result {
     let known = run.store.lookups(LookupKind::Skills)?;
-    let holds_skills = |id: &RepositoryId| {
-        roster
-            .libraries
-            .iter()
-            .any(|library| library.id.repository == *id && library.id.holds_skills())
-    };
+    let skill_libraries = || roster.libraries.iter().filter(|library| library.id.holds_skills());
+    let holds_skills = |id: &RepositoryId| skill_libraries().any(|it| it.id.repository == *id);
     let mut wanted = run.public(roster.repositories_down_to(Rank::Named))?;
     wanted.retain(|repository| run.http.has_token() || holds_skills(&repository.id));
     let due = run.claim(SKILLS, wanted, |repository| {
-        Some((
-            known.get(&repository.subject)?.checked,
-            if holds_skills(&repository.id) { DAILY } else { WEEKLY },
-        ))
+        let days = if holds_skills(&repository.id) { DAILY } else { WEEKLY };
+        Some((known.get(&repository.subject)?.checked, days))
     });
     for Wanted { id, subject, .. } in due {
         let etag = known.get(subject).and_then(|lookup| lookup.tag.as_deref());
@@ -102,7 +92,7 @@ pub(super) async fn skills(run: &Run<'_>, roster: &Roster) -> Result {
                 let failure = read_skills(run, id, &mut tree).await?;
                 learned.push(Learned::SkillPaths(id.clone(), tree.files));
                 match failure {
-                    Some(error) => run.failed(SKILLS, 1, &error),
+                    Some(error) => run.failed(SKILLS, &error),
                     None => learned.push(lookup(true, etag)),
                 }
             }
@@ -110,7 +100,7 @@ pub(super) async fn skills(run: &Run<'_>, roster: &Roster) -> Result {
             Ok(Fetched::NotFound) => {
                 learned.extend([Learned::SkillPaths(id.clone(), Vec::new()), lookup(false, None)]);
             }
-            Err(error) => run.failed(SKILLS, 1, &error),
+            Err(error) => run.failed(SKILLS, &error),
         }
         run.keep(SKILLS, 1, &learned)?;
     }
@@ -125,7 +115,7 @@ async fn read_skills(
 ) -> Result<Option<FetchError>> {
     if tree.truncated || tree.files.len() > MAX_SKILL_FILES {
         let problem = Problem::Incomplete("a repository has too many files to list");
-        run.failed(SKILLS, 1, &github::SERVICE.error(problem));
+        run.failed(SKILLS, &github::SERVICE.error(problem));
         tree.files.truncate(MAX_SKILL_FILES);
     }
     let mut unread = Vec::new();
@@ -147,11 +137,10 @@ async fn read_skills(
         let mut learned = Vec::new();
         for (&(_, blob), answer) in batch.iter().zip(answers) {
             match answer {
-                Ok(text) => learned.extend(text.map(|text| Learned::SkillText {
-                    blob: blob.into(),
-                    day: run.today,
-                    text,
-                })),
+                Ok(Some(text)) => {
+                    learned.push(Learned::SkillText { blob: blob.into(), day: run.today, text })
+                }
+                Ok(None) => {}
                 Err(error) => failure = Some(error),
             }
         }

@@ -34,10 +34,9 @@ pub async fn discover(
 ) -> Result<Vec<Crawl>, StoreError> {
     let mut crawls = Vec::new();
     for &source in ListingSource::ALL.iter().filter(|source| sources.contains(source)) {
-        crawls.push(
-            Crawler { http, store, source, now, total: None, counted_since: Timestamp::MIN }
-                .run(budget),
-        );
+        let crawler =
+            Crawler { http, store, source, now, total: None, counted_since: Timestamp::MIN };
+        crawls.push(crawler.run(budget));
     }
     try_join_all(crawls).await
 }
@@ -88,23 +87,22 @@ impl Crawler<'_> {
         Ok(self.store.bookmark(&format!("discovery {}", self.source))?.unwrap_or_default())
     }
 
-    fn set_bookmark(&self, place: &impl serde::Serialize) -> Result<(), StoreError> {
-        self.store.set_bookmark(&format!("discovery {}", self.source), place)
+    fn set_bookmark(&self, state: &impl serde::Serialize) -> Result<(), StoreError> {
+        self.store.set_bookmark(&format!("discovery {}", self.source), state)
     }
 
     /// After a full crawl that `began` then, removes what the source no longer lists.
     ///
-    /// Pages shift and searches have bad days, so unless the crawl plainly saw everything, a
-    /// listing must also have been absent from the `previous` full crawl.
+    /// Pages shift during a crawl, and searches sometimes omit results. So unless the crawl reached
+    /// the stated total, a listing must also have been absent from the `previous` full crawl.
     fn prune(&self, began: Timestamp, previous: Option<Timestamp>) -> Result<(), StoreError> {
         let seen = self.store.listings_seen(self.source, began)?;
         let stored = self.store.listings_seen(self.source, Timestamp::MIN)?;
         let saw_everything = self.total.is_some_and(|total| seen >= total) && seen * 2 >= stored;
-        match if saw_everything { Some(began) } else { previous } {
-            Some(since) if seen > 0 => {
-                self.store.remove_unseen_listings(self.source, since).map(drop)
-            }
-            _ => Ok(()),
+        let cutoff = if saw_everything { Some(began) } else { previous };
+        if let Some(since) = cutoff.filter(|_| seen > 0) {
+            self.store.remove_unseen_listings(self.source, since)?;
         }
+        Ok(())
     }
 }

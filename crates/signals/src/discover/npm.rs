@@ -14,7 +14,7 @@ use crate::npm_registry::{LAST_OFFSET, is_searchable, search};
 const MAX_OTHER_KEYWORDS: usize = 60;
 
 #[derive(Default, Serialize, Deserialize)]
-struct Place {
+struct Checkpoint {
     /// When the last finished full crawl began.
     last_full: Option<Timestamp>,
     /// When the unfinished crawl began.
@@ -26,36 +26,33 @@ struct Place {
 
 pub(super) async fn crawl(crawler: &mut Crawler<'_>) -> Result<(), Stop> {
     let Crawler { http, store, now, source, .. } = *crawler;
-    let mut place: Place = crawler.bookmark()?;
-    if place.pending.is_empty() {
-        place = Place { began: Some(now), pending: vec![(None, 0)], ..place };
+    let mut state: Checkpoint = crawler.bookmark()?;
+    if state.pending.is_empty() {
+        state = Checkpoint { began: Some(now), pending: vec![(None, 0)], ..state };
     }
-    let began = place.began.unwrap_or(now);
-    (crawler.total, crawler.counted_since) = (place.total, place.last_full.unwrap_or(began));
-    while let Some((other, from)) = place.pending.pop() {
+    let began = state.began.unwrap_or(now);
+    (crawler.total, crawler.counted_since) = (state.total, state.last_full.unwrap_or(began));
+    while let Some((other, from)) = state.pending.pop() {
         let keywords: Vec<_> = [TAG].into_iter().chain(other.as_deref()).collect();
         let page = search(http, &keywords, from).await?;
         store.record_listings(&page.listings, now)?;
         if other.is_none() && from == 0 {
-            (place.total, crawler.total) = (Some(page.total), Some(page.total));
+            (state.total, crawler.total) = (Some(page.total), Some(page.total));
         }
         let is_fresh =
-            place.last_full.is_some_and(|at| began.duration_since(at) < FULL_CRAWL_INTERVAL);
+            state.last_full.is_some_and(|at| began.duration_since(at) < FULL_CRAWL_INTERVAL);
         if let Some(next) = page.next {
-            place.pending.push((other, next));
-        } else if Some(store.listings_seen(source, began)?) >= place.total {
-            place.pending.clear();
+            state.pending.push((other, next));
+        } else if Some(store.listings_seen(source, began)?) >= state.total {
+            state.pending.clear();
         } else if other.is_none() && from == LAST_OFFSET && !is_fresh {
-            (place.last_full, crawler.counted_since) = (Some(began), began);
-            place.pending = commonest_keywords(crawler)?
-                .into_iter()
-                .rev()
-                .map(|word| (Some(word), 0))
-                .collect();
+            (state.last_full, crawler.counted_since) = (Some(began), began);
+            let keywords = commonest_keywords(crawler)?;
+            state.pending = keywords.into_iter().rev().map(|word| (Some(word), 0)).collect();
         }
-        crawler.set_bookmark(&place)?;
+        crawler.set_bookmark(&state)?;
     }
-    // What a partial crawl did not see may only be out of its reach, however often that happens.
+    // A package may be beyond the cap on results in every crawl, so missing twice proves nothing.
     Ok(crawler.prune(began, None)?)
 }
 

@@ -34,7 +34,7 @@ pub struct Config {
     pub timeout: Duration,
     /// Whether to repeat a request that failed or was told to slow down. The default is yes.
     pub retry: bool,
-    /// The pause before the first retry, of which later pauses are multiples. The default is half a
+    /// The pause before the first retry. Later pauses are multiples of it. The default is half a
     /// second.
     pub first_pause: Duration,
     /// The longest pause that is waited out. A service that asks for more is not asked again until

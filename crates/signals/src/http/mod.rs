@@ -1,13 +1,13 @@
 //! Pacing, retries and credentials for every client.
 
 mod config;
-mod lane;
+mod limiter;
 mod service;
 mod slow_down;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
@@ -17,11 +17,11 @@ use tooltally_net::{Client, Failure, Problem, Request, Response, Timeouts, retry
 use url::{Host, Url};
 
 pub use config::{Config, Endpoints, Token};
-pub(crate) use service::{Measured, Measurer, OnlineCheck, ProductSignals, Service, sum_of};
+pub(crate) use service::{Batch, Measured, Measurer, OnlineCheck, ProductSignals, Service, sum_of};
 pub(crate) use slow_down::{SlowDown, until_refill};
 
-use crate::error::Result;
-use lane::Lane;
+use crate::{Result, lock};
+use limiter::Limiter;
 
 const MAX_REFUSALS: u32 = 5;
 
@@ -36,7 +36,7 @@ pub struct Http(Arc<Shared>);
 struct Shared {
     config: Config,
     client: Client,
-    lanes: Mutex<HashMap<(Source, String), Arc<Lane>>>,
+    limiters: Mutex<HashMap<(Source, String), Arc<Limiter>>>,
     answers: AtomicU64,
     token_rejected: AtomicBool,
 }
@@ -53,8 +53,13 @@ impl Http {
             config.python_index = Some(PythonIndex::new(&agent, simple));
         }
         let timeouts = Timeouts { read: config.timeout, total: config.timeout, ..<_>::default() };
-        let (client, lanes, answers) = (Client::new(agent, timeouts), Mutex::default(), 0.into());
-        Self(Arc::new(Shared { config, client, lanes, answers, token_rejected: false.into() }))
+        Self(Arc::new(Shared {
+            config,
+            client: Client::new(agent, timeouts),
+            limiters: Mutex::default(),
+            answers: AtomicU64::new(0),
+            token_rejected: AtomicBool::new(false),
+        }))
     }
 
     /// The settings in use.
@@ -79,7 +84,7 @@ impl Http {
 
     /// The address that was given for a service, or else its own.
     pub(crate) fn address(&self, service: &Service) -> Option<Url> {
-        self.config().endpoints.given(service.source).or_else(|| service.address?.parse().ok())
+        self.config().endpoints.given(service.source).or_else(|| service.address.parse().ok())
     }
 
     pub(crate) async fn json<T: DeserializeOwned>(
@@ -97,7 +102,7 @@ impl Http {
         mut request: Request,
         read: impl Fn(&Response) -> Result<T, Problem>,
     ) -> Result<T> {
-        // Calls that fail at once must not keep others, or a deadline, from being polled.
+        // Yield, so that a loop of calls that fail at once cannot starve other tasks or a timeout.
         tokio::task::yield_now().await;
         let config = self.config();
         if config.disabled.contains(&service.source) {
@@ -105,41 +110,47 @@ impl Http {
         }
         request.base = request.base.or_else(|| self.address(service));
         let url = request.url().map_err(|problem| service.error(problem))?;
-        let (lane, refusals) = (self.lane(service, &request), AtomicU32::new(0));
+        let key = (service.source, request.quota.clone());
+        let limiter = lock(&self.0.limiters).entry(key).or_default().clone();
+        let refusals = AtomicU32::new(0);
         let attempt = || async {
-            let problem = match self
-                .answer(service, &request, &url, &lane, &refusals)
-                .await?
-                .and_then(|response| read(&response))
-            {
+            let response = self.answer(service, &request, &url, &limiter, &refusals).await?;
+            let problem = match response.and_then(|response| read(&response)) {
                 Ok(value) => return Ok(value),
                 Err(problem) => problem,
             };
-            let may_help = lane.failed(&problem) && config.retry && problem.is_transient();
+            let may_help = limiter.failed(&problem) && config.retry && problem.is_transient();
             Err(Failure { problem, retry_after: may_help.then_some(Duration::ZERO) })
         };
         let result = retry(config.first_pause, 2.0, attempt).await;
-        result.inspect(|_| lane.succeeded()).map_err(|problem| service.error(problem))
+        result.inspect(|_| limiter.succeeded()).map_err(|problem| service.error(problem))
     }
 
-    /// The result of the first exchange in which the service does not say "slow down". The outer
-    /// error is for a request that is not to be tried again.
+    /// Sends the request until the service stops rate-limiting it. The outer error is final, and
+    /// the inner one may be retried.
     async fn answer(
         &self,
         service: &Service,
         request: &Request,
         url: &Url,
-        lane: &Lane,
+        limiter: &Limiter,
         refusals: &AtomicU32,
     ) -> Result<Result<Response, Problem>, Failure> {
         let config = self.config();
         let give_up = |problem| Failure { problem, retry_after: None };
         let max_wait = if config.retry { config.longest_wait } else { Duration::ZERO };
+        let is_github = service.source == Source::Github;
+        let fixed_pace = config.paces.get(&service.source).copied();
+        let only_after_refusal = fixed_pace.is_none() && !config.pace_loopback && is_loopback(url);
         loop {
-            self.wait_for_turn(service, request, url, lane).await.map_err(give_up)?;
+            if is_github && !self.has_token() && matches!(&*request.quota, "code" | "graphql") {
+                return Err(give_up(Problem::NeedsToken));
+            }
+            let usual_pace = Duration::from_millis((service.pace)(self, &request.quota));
+            let pace = fixed_pace.unwrap_or(usual_pace);
+            limiter.turn(pace, only_after_refusal).await.map_err(give_up)?;
             let (mut request, started) = (request.clone(), Instant::now());
-            let token = config.github_token.as_ref();
-            let token = token.filter(|_| service.source == Source::Github && self.has_token());
+            let token = config.github_token.as_ref().filter(|_| is_github && self.has_token());
             if let Some(Token(token)) = token {
                 request.credentials = request.base.clone().map(|base| (token.clone(), base));
             }
@@ -149,7 +160,7 @@ impl Http {
                 Err(problem @ Problem::Unreachable(_))
                     if started.elapsed() >= Timeouts::default().connect && self.answers() == 0 =>
                 {
-                    lane.close(problem.clone());
+                    limiter.trip(problem.clone());
                     return Err(give_up(problem));
                 }
                 Err(problem) => return Ok(Err(problem)),
@@ -160,7 +171,7 @@ impl Http {
                 continue;
             }
             let Some(asked) = (service.slow_down)(&response) else {
-                until_refill(&response).into_iter().for_each(|wait| lane.hold(wait, max_wait));
+                until_refill(&response).into_iter().for_each(|wait| limiter.hold(wait, max_wait));
                 return Ok(Ok(response));
             };
             let earlier = refusals.fetch_add(1, Relaxed);
@@ -169,39 +180,10 @@ impl Http {
                 SlowDown::Guess(pauses) => config.first_pause * (pauses << earlier),
             };
             if earlier >= MAX_REFUSALS {
-                lane.close(Problem::RateLimited { wait });
+                limiter.trip(Problem::RateLimited { wait });
             }
-            lane.hold(wait, max_wait);
+            limiter.hold(wait, max_wait);
         }
-    }
-
-    async fn wait_for_turn(
-        &self,
-        service: &Service,
-        request: &Request,
-        url: &Url,
-        lane: &Lane,
-    ) -> Result<(), Problem> {
-        let (config, quota) = (self.config(), request.quota.as_str());
-        if service.source == Source::Github
-            && !self.has_token()
-            && matches!(quota, "code" | "graphql")
-        {
-            return Err(Problem::NeedsToken);
-        }
-        match config.paces.get(&service.source) {
-            Some(pace) => lane.turn(*pace, false).await,
-            None => {
-                lane.turn(service.pace(self, quota), !config.pace_loopback && is_loopback(url))
-                    .await
-            }
-        }
-    }
-
-    fn lane(&self, service: &Service, request: &Request) -> Arc<Lane> {
-        let mut lanes = self.0.lanes.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (service.source, request.quota.clone());
-        lanes.entry(key).or_insert_with(|| Arc::new(Lane::new())).clone()
     }
 }
 

@@ -1,21 +1,18 @@
 //! What each client says about its service.
 
-use std::time::Duration;
-
 use futures_util::future::BoxFuture;
 use jiff::{Timestamp, civil::Date};
 use tooltally_core::{Measure, Product, Signal, Source};
 use tooltally_net::{Problem, Response};
 
-use super::Http;
-use super::SlowDown;
+use super::{Http, SlowDown};
 use crate::error::{FetchError, Result};
 
 /// An outside service. `clients::SERVICES` lists them all.
 pub(crate) struct Service {
     pub source: Source,
-    /// Its own address. Package registries and status pages have none.
-    pub address: Option<&'static str>,
+    /// Its default address. It is empty for package registries and status pages, which have none.
+    pub address: &'static str,
     /// The milliseconds between requests that a quota is known to tolerate.
     pub pace: fn(&Http, quota: &str) -> u64,
     /// Whether an answer says "slow down".
@@ -23,13 +20,13 @@ pub(crate) struct Service {
     /// Requests that show whether the client and the service still agree.
     pub checks: &'static [OnlineCheck],
     /// What it measures about products, in the order to ask.
+    #[cfg_attr(not(feature = "collect"), expect(dead_code))]
     pub products: &'static [ProductSignals],
 }
 
 impl Service {
     /// A service at an address that tolerates a request a second, and says "slow down" as HTTP does.
     pub(crate) const fn new(source: Source, address: &'static str) -> Self {
-        let address = if address.is_empty() { None } else { Some(address) };
         let slow_down = |response: &Response| SlowDown::usual_or(false, response);
         Self { source, address, pace: |_, _| 1100, slow_down, checks: &[], products: &[] }
     }
@@ -37,15 +34,12 @@ impl Service {
     pub(crate) fn error(&self, problem: Problem) -> FetchError {
         FetchError { service: self.source, problem }
     }
-
-    pub(super) fn pace(&self, http: &Http, quota: &str) -> Duration {
-        Duration::from_millis((self.pace)(http, quota))
-    }
 }
 
 pub(crate) type Answer<'a, T> = BoxFuture<'a, Result<T>>;
 
-/// Which API is asked, if the service has several; what is asked for; and the request.
+/// A suffix that names the API if the service has several, a description of the figure, and the
+/// function that fetches it.
 pub(crate) struct OnlineCheck(
     pub &'static str,
     pub &'static str,
@@ -71,7 +65,8 @@ pub(crate) enum Measurer {
     Many(usize, for<'a> fn(&'a Http, &'a [&'a Product], Date) -> Answer<'a, Batch>),
 }
 
-type Batch = Vec<Result<Measured>>;
+/// The result for each product of a batch.
+pub(crate) type Batch = Vec<Result<Measured>>;
 
 /// What a service said about a product.
 #[cfg_attr(not(feature = "collect"), expect(dead_code))]
@@ -90,7 +85,7 @@ impl Measured {
     }
 }
 
-/// The query of a figure that is added up from several.
+/// The stored query of a figure that is a sum over several identifiers: `a + b`.
 pub(crate) fn sum_of(ids: &[impl ToString]) -> String {
     ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(" + ")
 }

@@ -4,32 +4,24 @@ use std::time::Duration;
 
 use tooltally_net::{Response, wait_in_header};
 
+const WAIT_HEADERS: [&str; 4] =
+    ["retry-after", "x-retry-after", "x-rate-limit-retry-after-seconds", "x-ratelimit-reset"];
+
 #[derive(Debug, PartialEq)]
 pub(crate) enum SlowDown {
     For(Duration),
-    /// It did not say for how long. Start at this many first pauses, and double.
+    /// No wait was given. Wait this many times `Config::first_pause`, doubled after each refusal.
     Guess(u32),
 }
 
 impl SlowDown {
-    /// What a refusal asks for in its headers.
-    fn stated(refusal: &Response) -> Self {
-        let names = [
-            "retry-after",
-            "x-retry-after",
-            "x-rate-limit-retry-after-seconds",
-            "x-ratelimit-reset",
-        ];
-        let wait = names.into_iter().find_map(|name| wait_in_header(&refusal.headers, name));
-        wait.map_or(Self::Guess(4), Self::For)
-    }
-
-    /// As HTTP says it, or by a sign of the service's own.
+    /// Recognises a standard rate-limit response. `is_refusal` adds the service's own sign of one.
     pub(crate) fn usual_or(is_refusal: bool, response: &Response) -> Option<Self> {
-        let has_wait = || wait_in_header(&response.headers, "retry-after").is_some();
-        let is_refusal =
-            is_refusal || response.status == 429 || response.status == 503 && has_wait();
-        is_refusal.then(|| Self::stated(response))
+        let wait = |name| wait_in_header(&response.headers, name);
+        let is_standard =
+            response.status == 429 || response.status == 503 && wait("retry-after").is_some();
+        let stated = || WAIT_HEADERS.into_iter().find_map(wait).map_or(Self::Guess(4), Self::For);
+        (is_refusal || is_standard).then(stated)
     }
 }
 

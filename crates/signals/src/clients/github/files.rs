@@ -5,13 +5,14 @@ use serde::Deserialize;
 use tooltally_net::{Request, Response};
 
 use super::{SERVICE, about, graphql::Query};
-use crate::{FetchError, Fetched, Http, Problem, RepositoryId};
+use crate::{Fetched, Http, Problem, RepositoryId, Result};
 
 /// The most files that one call of [`readmes`] or [`blobs`] should ask for.
 pub const FILE_BATCH: usize = 25;
 
 const MAX_SKILL_BYTES: u64 = 512 << 10;
 const TREE_LIMIT: usize = 64 << 20;
+const SYMLINK_MODE: &str = "120000";
 
 // Paths are case-sensitive, so each usual spelling is asked for.
 const README_FIELDS: &str = r#"fragment F on Repository{
@@ -67,10 +68,11 @@ struct TreeEntry {
     mode: String,
 }
 
-type Texts = Vec<Result<Option<String>, FetchError>>;
+/// For each file, its text or why it could not be read.
+type Texts = Vec<Result<Option<String>>>;
 
 /// The READMEs of up to [`FILE_BATCH`] repositories, in the order given. It needs a token.
-pub async fn readmes(http: &Http, ids: &[&RepositoryId]) -> Result<Texts, FetchError> {
+pub async fn readmes(http: &Http, ids: &[&RepositoryId]) -> Result<Texts> {
     let mut query = Query::default();
     ids.iter().for_each(|id| query.select(id, "...F"));
     let first = |found: Readmes| {
@@ -81,13 +83,13 @@ pub async fn readmes(http: &Http, ids: &[&RepositoryId]) -> Result<Texts, FetchE
 }
 
 /// One repository's README, with or without a token.
-pub async fn readme(http: &Http, id: &RepositoryId) -> Result<Option<String>, FetchError> {
+pub async fn readme(http: &Http, id: &RepositoryId) -> Result<Option<String>> {
     decoded(http, about(id, &["readme"])).await
 }
 
 /// The texts of up to [`FILE_BATCH`] files, each given by its repository and Git's hash of it. One
 /// that is gone or is not text is `None`. It needs a token.
-pub async fn blobs(http: &Http, files: &[(&RepositoryId, &str)]) -> Result<Texts, FetchError> {
+pub async fn blobs(http: &Http, files: &[(&RepositoryId, &str)]) -> Result<Texts> {
     let mut query = Query::default();
     for (at, (id, hash)) in files.iter().enumerate() {
         query.variable(&format!("b{at}"), "GitObjectID", hash);
@@ -98,24 +100,20 @@ pub async fn blobs(http: &Http, files: &[(&RepositoryId, &str)]) -> Result<Texts
 }
 
 /// One file's text, with or without a token.
-pub async fn blob(
-    http: &Http,
-    id: &RepositoryId,
-    hash: &str,
-) -> Result<Option<String>, FetchError> {
+pub async fn blob(http: &Http, id: &RepositoryId, hash: &str) -> Result<Option<String>> {
     decoded(http, about(id, &["git", "blobs", hash])).await
 }
 
-/// The `SKILL.md` files on a repository's default branch, but for links and those over 512 KiB.
+/// The `SKILL.md` files on a repository's default branch, except links and files over 512 KiB.
 pub async fn skill_files(
     http: &Http,
     id: &RepositoryId,
     etag: Option<&str>,
-) -> Result<Fetched<Tree>, FetchError> {
+) -> Result<Fetched<Tree>> {
     let request = about(id, &["git", "trees", "HEAD"]).query("recursive", 1).limit(TREE_LIMIT);
     let is_skill = |entry: &TreeEntry| {
         entry.path.rsplit('/').next() == Some("SKILL.md")
-            && entry.mode != "120000"
+            && entry.mode != SYMLINK_MODE
             && entry.size.is_some_and(|size| size <= MAX_SKILL_BYTES)
     };
     let read = |response: &Response| {
@@ -130,7 +128,7 @@ pub async fn skill_files(
     http.send(&SERVICE, request.unless_unchanged(etag), |response| response.fetched(read)).await
 }
 
-async fn decoded(http: &Http, request: Request) -> Result<Option<String>, FetchError> {
+async fn decoded(http: &Http, request: Request) -> Result<Option<String>> {
     http.send(&SERVICE, request, |response| {
         let Some(Encoded { content }) = response.json_if_found()? else { return Ok(None) };
         let bytes = BASE64_STANDARD.decode(content.replace('\n', ""));

@@ -7,12 +7,11 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
 use super::SERVICE;
-use crate::{Http, RepositoryId};
-use crate::{Problem, error::Result};
+use crate::{Http, Problem, RepositoryId, Result};
 
 const ANSWER_LIMIT: usize = 64 << 20;
 
-/// A query in the making. Every name is a variable, so none is read as GraphQL.
+/// Builds a query. Names are passed as variables, so they cannot inject GraphQL.
 #[derive(Default)]
 pub(super) struct Query {
     declarations: Vec<String>,
@@ -22,15 +21,14 @@ pub(super) struct Query {
 }
 
 #[derive(Deserialize)]
-#[serde(bound = "T: DeserializeOwned")]
 struct Body<T> {
     data: Option<HashMap<String, Option<T>>>,
     #[serde(default)]
-    errors: Vec<Fault>,
+    errors: Vec<QueryError>,
 }
 
 #[derive(Deserialize)]
-struct Fault {
+struct QueryError {
     #[serde(rename = "type")]
     kind: Option<String>,
     #[serde(default)]
@@ -73,8 +71,8 @@ impl Query {
                 return Err(Problem::Batch(format!("HTTP {}", response.status)));
             }
             let Body::<T> { data, errors } = response.json()?;
-            let is_too_much = |fault: &Fault| {
-                fault.message.contains("Resource limits") || fault.message.contains("timeout")
+            let is_too_much = |error: &QueryError| {
+                error.message.contains("Resource limits") || error.message.contains("timeout")
             };
             if is_batch && errors.iter().any(is_too_much) {
                 return Err(Problem::Batch("over its resource limits".into()));
@@ -84,8 +82,8 @@ impl Query {
         let (mut data, errors) = answer.await?;
         let each = self.on_github.iter().enumerate().map(|(at, on_github)| {
             let alias = format!("r{at}");
-            let is_missing = |fault: &Fault| {
-                fault.kind.as_deref() == Some("NOT_FOUND") && fault.path == [alias.as_str()]
+            let is_missing = |error: &QueryError| {
+                error.kind.as_deref() == Some("NOT_FOUND") && error.path == [alias.as_str()]
             };
             match data.remove(&alias).flatten() {
                 _ if !on_github => Err(SERVICE.error(Problem::BadName)),

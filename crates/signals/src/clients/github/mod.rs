@@ -7,14 +7,17 @@ mod files;
 mod graphql;
 mod repositories;
 mod search;
-mod slow_down;
+
+use std::time::Duration;
 
 use tooltally_core::{Measure, Signal};
-use tooltally_net::Request;
+use tooltally_net::{Request, Response, wait_in_header};
 
 use super::known_npm;
 use crate::daily::{total, week_before};
-use crate::http::{Measured, Measurer, OnlineCheck, ProductSignals, Service};
+use crate::http::{
+    Measured, Measurer, OnlineCheck, ProductSignals, Service, SlowDown, until_refill,
+};
 use crate::{RepositoryId, Source, days_before};
 pub use files::{FILE_BATCH, Tree, blob, blobs, readme, readmes, skill_files};
 pub use repositories::{BATCH, Repository, releases, repositories, repository, star_history};
@@ -23,6 +26,8 @@ pub use search::{
     search_code, search_repositories,
 };
 
+const MAX_WAIT: Duration = Duration::from_secs(24 * 3600);
+
 pub(crate) static SERVICE: Service = Service {
     pace: |http, quota| match quota {
         "search" if http.has_token() => 2100,
@@ -30,7 +35,7 @@ pub(crate) static SERVICE: Service = Service {
         "graphql" => 500,
         _ => 100,
     },
-    slow_down: slow_down::asked,
+    slow_down,
     products: &[ProductSignals {
         name: "pull requests",
         signals: &[Signal::PullRequests, Signal::PullRequestsReady, Signal::PullRequestsMerged],
@@ -78,7 +83,8 @@ fn request<'a>(path: impl IntoIterator<Item = &'a str>) -> Request {
         .header("x-github-api-version", "2022-11-28")
 }
 
-/// A request for something of a repository's. One on another host gets no name, and is refused.
+/// A request under `/repos/OWNER/NAME`. A repository on another host gets an empty owner, so that
+/// the request fails with `BadName`.
 fn about(repository: &RepositoryId, rest: &[&str]) -> Request {
     let owner = if repository.is_on_github() { repository.owner() } else { "" };
     request(["repos", owner, repository.name()].into_iter().chain(rest.iter().copied()))
@@ -86,4 +92,25 @@ fn about(repository: &RepositoryId, rest: &[&str]) -> Request {
 
 fn cline() -> RepositoryId {
     "cline/cline".parse().expect("it is a valid name")
+}
+
+/// Recognises GitHub's rate-limit responses.
+fn slow_down(response: &Response) -> Option<SlowDown> {
+    let opening = response.opening();
+    // GraphQL reports an exhausted quota with status 200 and no data.
+    let is_spent = response.status == 200
+        && opening.contains("\"RATE_LIMIT")
+        && serde_json::from_slice::<serde_json::Value>(&response.body)
+            .is_ok_and(|body| body["data"].is_null() && body["errors"].is_array());
+    if !is_spent && !matches!(response.status, 403 | 429) {
+        return None;
+    }
+    let in_message = || {
+        let seconds = opening.split_once("try again in ")?.1.split_once('s')?.0;
+        Duration::try_from_secs_f64(seconds.parse().ok()?).ok().map(|wait| wait.min(MAX_WAIT))
+    };
+    let stated = wait_in_header(&response.headers, "retry-after").or(until_refill(response));
+    let is_limit =
+        is_spent || response.status == 429 || opening.to_lowercase().contains("rate limit");
+    stated.or_else(in_message).map(SlowDown::For).or(is_limit.then_some(SlowDown::Guess(120)))
 }

@@ -8,7 +8,7 @@ use tooltally_core::{Release, RepositoryFacts, utc_day};
 use tooltally_net::Response;
 
 use super::{SERVICE, about, graphql::Query};
-use crate::{Daily, Days, FetchError, Fetched, Http, RepositoryId};
+use crate::{Daily, Days, Fetched, Http, RepositoryId, Result};
 
 /// The most repositories that one call of [`repositories`] should ask about.
 pub const BATCH: usize = 100;
@@ -25,7 +25,7 @@ const FIELDS: &str = "fragment F on Repository{databaseId nameWithOwner descript
 /// What GitHub says about a repository. A figure that it did not give is `None`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Repository {
-    /// What is not a count.
+    /// Its description, licence, dates and flags.
     pub facts: RepositoryFacts,
     /// Its stars.
     pub stars: u64,
@@ -41,7 +41,7 @@ pub struct Repository {
     pub latest_release: Option<Release>,
 }
 
-/// The two APIs' names for the same things.
+/// The fields that both APIs give, under their GraphQL names with REST aliases.
 #[derive(Deserialize)]
 struct Node {
     #[serde(rename = "databaseId", alias = "id")]
@@ -91,7 +91,7 @@ struct Connection {
     total: u64,
 }
 
-/// Its `watchers` and `watchers_count` are the stars again.
+/// In the REST API, `watchers` and `watchers_count` repeat the star count, so they are not read.
 #[derive(Deserialize)]
 struct RestNode {
     #[serde(flatten)]
@@ -129,7 +129,7 @@ pub async fn repositories(
     http: &Http,
     ids: &[&RepositoryId],
     commits_since: Timestamp,
-) -> Result<Vec<Result<Option<Repository>, FetchError>>, FetchError> {
+) -> Result<Vec<Result<Option<Repository>>>> {
     let mut query = Query::default();
     query.variable("since", "GitTimestamp", &format!("{commits_since:.0}"));
     ids.iter().for_each(|id| query.select(id, "...F"));
@@ -147,7 +147,7 @@ pub async fn repositories(
 }
 
 /// One repository, with or without a token.
-pub async fn repository(http: &Http, id: &RepositoryId) -> Result<Option<Repository>, FetchError> {
+pub async fn repository(http: &Http, id: &RepositoryId) -> Result<Option<Repository>> {
     let found: Option<RestNode> =
         http.send(&SERVICE, about(id, &[]), Response::json_if_found).await?;
     Ok(found.and_then(|found| {
@@ -161,7 +161,7 @@ pub async fn releases(
     http: &Http,
     id: &RepositoryId,
     etag: Option<&str>,
-) -> Result<Fetched<Vec<Release>>, FetchError> {
+) -> Result<Fetched<Vec<Release>>> {
     let request = about(id, &["releases"]).query("per_page", 50).limit(64 << 20);
     let read = |response: &Response| {
         let all: Option<Vec<ReleaseNode>> = response.json_if_found()?;
@@ -172,16 +172,12 @@ pub async fn releases(
 
 /// The stars gained on each of those `days` that are in the last 30 weeks. They need not add up to
 /// the repository's count, and GitHub's days need not be UTC.
-pub async fn star_history(
-    http: &Http,
-    id: &RepositoryId,
-    days: &Days,
-) -> Result<Option<Daily>, FetchError> {
+pub async fn star_history(http: &Http, id: &RepositoryId, days: &Days) -> Result<Option<Daily>> {
     let request = about(id, &["stargazers", "history"]).query("per_page", 30).query("page", 1);
     let weeks: Option<Vec<Week>> = http.send(&SERVICE, request, Response::json_if_found).await?;
     let mut gained = BTreeMap::new();
     for week in weeks.iter().flatten() {
-        // Noon is on that Sunday in whichever zone the week began.
+        // Twelve hours after the week's start is Sunday in UTC, whatever time zone GitHub uses.
         let noon = Timestamp::from_second(week.week)
             .and_then(|at| at.checked_add(SignedDuration::from_hours(12)));
         let dated = noon.into_iter().flat_map(|noon| utc_day(noon).series(1.day())).zip(week.days);

@@ -7,7 +7,7 @@ use tooltally_core::{Listing, ListingSource, ListingStatus};
 use tooltally_net::Request;
 
 use super::SERVICE;
-use crate::{Days, FetchError, Http, Problem, RepositoryId};
+use crate::{Days, Http, Problem, RepositoryId, Result};
 
 /// No search reaches more results than this, and code search estimates larger totals.
 pub const RESULT_CAP: u64 = 1000;
@@ -16,7 +16,7 @@ const PAGE: u64 = 100;
 
 /// The code searches behind the counts of use.
 pub mod queries {
-    use tooltally_census::{Library, PackageId};
+    use tooltally_core::{Library, PackageId};
 
     const MANIFESTS: [&str; 3] = ["package.json", "requirements.txt", "pyproject.toml"];
 
@@ -25,8 +25,8 @@ pub mod queries {
         format!("{} filename:mcp.json", quoted(package.name()))
     }
 
-    /// Files of any name that match a package's name and `mcpServers`. This is another population
-    /// than that of [`strict`], so their counts cannot be ranked together.
+    /// Files of any name that match a package's name and `mcpServers`. These counts are not
+    /// comparable with those of [`strict`].
     pub fn broad(package: &PackageId) -> String {
         format!("{} mcpServers", quoted(package.name()))
     }
@@ -130,11 +130,11 @@ struct RepositoryItem {
 struct CodeItem {
     path: String,
     sha: String,
-    repository: Holder,
+    repository: CodeRepository,
 }
 
 #[derive(Deserialize)]
-struct Holder {
+struct CodeRepository {
     id: i64,
     full_name: String,
     #[serde(default)]
@@ -148,22 +148,13 @@ struct Owner {
 }
 
 /// A page of the repositories that match a query, counting from 1.
-pub async fn search_repositories(
-    http: &Http,
-    query: &str,
-    page: u64,
-) -> Result<Found<Listing>, FetchError> {
-    let request = super::request(["search", "repositories"]).quota("search");
-    paged(http, request.query("q", query), page, |item: &RepositoryItem| item.private, listing)
-        .await
+pub async fn search_repositories(http: &Http, query: &str, page: u64) -> Result<Found<Listing>> {
+    let request = super::request(["search", "repositories"]).quota("search").query("q", query);
+    paged(http, request, page, |item: &RepositoryItem| item.private, listing).await
 }
 
 /// A page of the files that match a query, counting from 1. It needs a token.
-pub async fn search_code(
-    http: &Http,
-    query: &str,
-    page: u64,
-) -> Result<Found<CodeFile>, FetchError> {
+pub async fn search_code(http: &Http, query: &str, page: u64) -> Result<Found<CodeFile>> {
     let request = super::request(["search", "code"]).quota("code").query("q", query);
     let file = |CodeItem { path, sha, repository }| {
         Some(CodeFile {
@@ -178,7 +169,7 @@ pub async fn search_code(
 }
 
 /// How many public files match a query. It needs a token.
-pub async fn code_count(http: &Http, query: &str) -> Result<Total, FetchError> {
+pub async fn code_count(http: &Http, query: &str) -> Result<Total> {
     let Found { total, private, next, .. } = search_code(http, query, 1).await?;
     // Later pages may hold more of the token's own private files.
     let estimate = total > RESULT_CAP || private > 0 && next.is_some();
@@ -186,11 +177,7 @@ pub async fn code_count(http: &Http, query: &str) -> Result<Total, FetchError> {
 }
 
 /// Counts the pull requests that a qualifier such as `head:codex/` finds, in three requests.
-pub async fn pull_requests(
-    http: &Http,
-    qualifier: &str,
-    days: &Days,
-) -> Result<PullRequests, FetchError> {
+pub async fn pull_requests(http: &Http, qualifier: &str, days: &Days) -> Result<PullRequests> {
     let count = |state: &str| {
         let (first, last) = (days.start(), days.end());
         let request = (super::request(["search", "issues"]).quota("search"))
@@ -199,7 +186,7 @@ pub async fn pull_requests(
             .query("advanced_search", true);
         async move { Ok(search::<IgnoredAny>(http, request).await?.total_count) }
     };
-    // In this order, one that is merged meanwhile cannot lift the rate above 100%.
+    // Narrowest first, so that activity between the requests cannot make `merged` exceed `opened`.
     Ok(PullRequests {
         merged: count(" is:merged").await?,
         ready: count(" -is:draft").await?,
@@ -213,11 +200,11 @@ async fn paged<I: DeserializeOwned, T>(
     page: u64,
     is_private: impl Fn(&I) -> bool,
     read: impl Fn(I) -> Option<T>,
-) -> Result<Found<T>, FetchError> {
+) -> Result<Found<T>> {
     let body = search::<Value>(http, request.query("per_page", PAGE).query("page", page)).await?;
     let has_more =
         !body.items.is_empty() && page.saturating_mul(PAGE) < body.total_count.min(RESULT_CAP);
-    // An item that cannot be read costs only itself.
+    // Skip an item that does not parse, and keep the rest of the page.
     let items = body.items.into_iter().filter_map(|item| I::deserialize(item).ok());
     let (private, public): (Vec<_>, Vec<_>) = items.partition(is_private);
     Ok(Found {
@@ -228,7 +215,7 @@ async fn paged<I: DeserializeOwned, T>(
     })
 }
 
-async fn search<T: DeserializeOwned>(http: &Http, request: Request) -> Result<Body<T>, FetchError> {
+async fn search<T: DeserializeOwned>(http: &Http, request: Request) -> Result<Body<T>> {
     http.send(&SERVICE, request.page_of_records(), |response| match response.json::<Body<T>>()? {
         Body { incomplete_results: true, .. } => Err(Problem::Incomplete("its search timed out")),
         body => Ok(body),
