@@ -111,16 +111,16 @@ impl Project {
         let unpinned =
             self.subjects.extract_if(.., |subject| !pins.servers.contains_key(subject.name()));
         let unpinned: Vec<_> = unpinned.map(|subject| without_a_pin(&subject)).collect();
-        let answers = self.subjects.iter().zip(self.list(options, on_event).await);
-        let compared = answers.map(|(subject, answer)| {
+        let compared = self.list(options, on_event).await.into_iter().map(|answer| {
+            let subject = answer.subject;
             let pin = &pins.servers[subject.name()];
-            // The lock file may be a stranger's, so it cannot grant these itself.
+            // The lock file is untrusted, so it cannot grant credentials or the network itself.
             if pin.conditions.credentials && !self.selection.with_credentials {
                 row(subject, CheckResult::NotListed, Note::NeedsCredentials)
             } else if pin.conditions.network && !network {
                 row(subject, CheckResult::NotListed, Note::NeedsNetwork)
             } else {
-                self.compare(subject, answer, pin, count_tokens)
+                compare(answer, pin, count_tokens)
             }
         });
         let gone = gone.into_iter().map(|name| {
@@ -130,29 +130,24 @@ impl Project {
         });
         Ok(CheckReport(compared.chain(unpinned).chain(gone).collect()))
     }
+}
 
-    fn compare(
-        &self,
-        subject: &Subject,
-        answer: Answer,
-        pin: &Pin,
-        count_tokens: bool,
-    ) -> ServerCheck {
-        let Some(listed) = answer.listed(subject, self) else {
-            return row(subject, CheckResult::NotListed, Note::Unlisted(Box::new(answer.seen)));
-        };
-        let found = pin.compare(&listed);
-        let result = if found.is_empty() { CheckResult::Unchanged } else { CheckResult::Changed };
-        let versions = pin.version.as_deref().zip(listed.version).filter(|(old, new)| old != new);
-        let version = versions.map(|(old, new)| format!("it was version {old}, and is now {new}"));
-        let notes = found.conditions.into_iter().chain(version).map(Note::Text).collect();
-        let mut changes = Changes::of_diff(found.tools, &pin.tools, listed.tools);
-        if count_tokens {
-            changes.count_tokens(&pin.tools, listed.tools);
-        }
-        let (name, server) = (subject.name().to_owned(), subject.id.clone());
-        ServerCheck { name, server, result, notes, changes: Some(changes) }
+fn compare(answer: Answer<'_>, pin: &Pin, count_tokens: bool) -> ServerCheck {
+    let subject = answer.subject;
+    let Some(listed) = answer.listed() else {
+        return row(subject, CheckResult::NotListed, Note::Unlisted(Box::new(answer.seen)));
+    };
+    let found = pin.compare(&listed);
+    let result = if found.is_empty() { CheckResult::Unchanged } else { CheckResult::Changed };
+    let versions = pin.version.as_deref().zip(listed.version).filter(|(old, new)| old != new);
+    let version = versions.map(|(old, new)| format!("it was version {old}, and is now {new}"));
+    let notes = found.conditions.into_iter().chain(version).map(Note::Text).collect();
+    let mut changes = Changes::of_diff(found.tools, &pin.tools, listed.tools);
+    if count_tokens {
+        changes.count_tokens(&pin.tools, listed.tools);
     }
+    let (name, server) = (subject.name().to_owned(), subject.id.clone());
+    ServerCheck { name, server, result, notes, changes: Some(changes) }
 }
 
 fn without_a_pin(subject: &Subject) -> ServerCheck {

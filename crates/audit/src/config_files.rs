@@ -66,9 +66,7 @@ fn workspace_of(file: &Path) -> io::Result<PathBuf> {
         _ => std::env::current_dir()?,
     };
     let client_folders = PROJECT_FILES.iter().filter_map(|name| Some(name.split_once('/')?.0));
-    let own = folder
-        .ancestors()
-        .take(2)
-        .find(|folder| client_folders.clone().any(|name| folder.ends_with(name)));
+    let is_client_dir = |folder: &&Path| client_folders.clone().any(|name| folder.ends_with(name));
+    let own = folder.ancestors().take(2).find(is_client_dir);
     Ok(own.and_then(Path::parent).unwrap_or(&folder).to_owned())
 }

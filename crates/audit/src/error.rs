@@ -29,7 +29,7 @@ pub enum Error {
     /// A file to scan is binary.
     #[error("{0} is not text; unpack it, or save it as UTF-8")]
     NotText(String),
-    /// A file to scan is empty. Whatever was to write it failed, so a pass would be false.
+    /// A file to scan is empty. The step that wrote it probably failed, so it must not pass.
     #[error("{0} is empty")]
     Empty(String),
     /// A JSON file to scan is not a tool list.

@@ -69,13 +69,12 @@ impl Project {
     ) -> Result<Vec<ServerLock>> {
         let gone = self.select_with(pins)?;
         let mut report = Vec::new();
-        for (subject, answer) in self.subjects.iter().zip(self.list(options, on_event).await) {
+        for answer in self.list(options, on_event).await {
+            let subject = answer.subject;
             let (name, is_disabled) = (subject.name(), answer.seen.reason == Reason::Disabled);
-            let (old, listed) = (pins.servers.get(name), answer.listed(subject, &self));
+            let (old, listed) = (pins.servers.get(name), answer.listed());
             let result = match (old, &listed) {
-                (Some(old), Some(listed)) if old.compare(listed).is_empty() => {
-                    LockResult::Unchanged
-                }
+                (Some(old), Some(new)) if old.compare(new).is_empty() => LockResult::Unchanged,
                 (Some(_), Some(_)) => LockResult::Updated,
                 (None, Some(_)) => LockResult::Pinned,
                 (Some(_), None) if is_disabled => LockResult::Removed,
@@ -116,33 +115,34 @@ impl Project {
         &self,
         options: ProberOptions,
         on_event: impl FnMut(Event<'_>),
-    ) -> Vec<Answer> {
+    ) -> Vec<Answer<'_>> {
         let prober = self.prober(options);
         let mut results: Vec<_> = probe_all(&prober, &self.subjects, on_event).collect().await;
         results.sort_by_key(|(position, _)| *position);
-        results.into_iter().map(|(at, seen)| Answer::new(&self.subjects[at], seen)).collect()
+        let credentials = self.selection.with_credentials;
+        let answer = |(at, seen)| Answer::new(&self.subjects[at], seen, credentials);
+        results.into_iter().map(answer).collect()
     }
 }
 
 /// A server's answer, in the form that is pinned.
-pub(crate) struct Answer {
+pub(crate) struct Answer<'a> {
+    pub subject: &'a Subject,
     pub seen: Observation,
     tools: Option<ToolSet>,
     conditions: Conditions,
+    credentials: bool,
 }
 
-impl Answer {
-    fn new(subject: &Subject, seen: Observation) -> Self {
+impl<'a> Answer<'a> {
+    fn new(subject: &'a Subject, seen: Observation, credentials: bool) -> Self {
         let (mut tools, mut conditions) = (seen.tools_to_compare(), seen.conditions.clone());
         if let Some(entry) = &subject.entry {
             let workspace = entry.workspace.to_string_lossy();
-            // The root would be found in every path.
-            let portable = |text: &str| {
-                if workspace.len() > 1 {
-                    text.replace(&*workspace, WORKSPACE)
-                } else {
-                    text.to_owned()
-                }
+            // A workspace of `/` would match inside every path, so it is not replaced.
+            let portable = |text: &str| match &*workspace {
+                "" | "/" => text.to_owned(),
+                folder => text.replace(folder, WORKSPACE),
             };
             let guessed = conditions.args.iter().skip(entry.arguments.len());
             conditions.args =
@@ -150,21 +150,16 @@ impl Answer {
             let json = tools.as_ref().and_then(|tools| serde_json::to_string(tools).ok());
             tools = json.and_then(|json| serde_json::from_str(&portable(&json)).ok()).or(tools);
         }
-        Self { seen, tools, conditions }
+        Self { subject, seen, tools, conditions, credentials }
     }
 
-    pub(crate) fn listed<'a>(
-        &'a self,
-        subject: &'a Subject,
-        project: &Project,
-    ) -> Option<ToolListing<'a>> {
-        let (server, version) = (subject.id.as_deref(), self.seen.version.as_deref());
+    pub(crate) fn listed(&self) -> Option<ToolListing<'_>> {
         Some(ToolListing {
-            server,
-            version,
+            server: self.subject.id.as_deref(),
+            version: self.seen.version.as_deref(),
             tools: self.tools.as_ref()?,
             conditions: &self.conditions,
-            credentials: project.selection.with_credentials,
+            credentials: self.credentials,
         })
     }
 }

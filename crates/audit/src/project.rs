@@ -1,4 +1,4 @@
-//! The servers in a project's config files, and probing them. A file may be a stranger's.
+//! The servers in a project's config files, and probing them. The files are untrusted.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ impl Selection {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// A config file has this oddity, which cost no entry.
+    /// A config file has a problem that did not keep any entry from being read.
     ConfigWarning(&'a Path, &'a str),
     /// A config file was read, and has this many entries.
     ConfigRead(&'a Path, usize),
@@ -66,22 +66,21 @@ impl Project {
     /// Reads the config files of a selection. It starts nothing.
     pub fn read(selection: Selection, mut on_event: impl FnMut(Event<'_>)) -> Result<Self> {
         let files = config_files::named_or_found(&selection.configs)?;
+        let with_credentials = selection.with_credentials;
         let mut project = Self::new(selection);
         let (mut entries, mut names) = (Vec::new(), HashSet::new());
         for file in files {
             let (as_written, real) = (file.parse(false)?, file.parse(true)?);
-            as_written
-                .warnings
-                .iter()
-                .for_each(|text| on_event(Event::ConfigWarning(&file.path, text)));
+            for text in &as_written.warnings {
+                on_event(Event::ConfigWarning(&file.path, text));
+            }
             on_event(Event::ConfigRead(&file.path, as_written.entries.len()));
             project.private.push(file.path.clone());
             let from_earlier_files = entries.len();
             for (mut written, real) in as_written.entries.into_iter().zip(real.entries) {
-                let servers = real.server.iter();
-                project
-                    .private
-                    .extend(servers.flat_map(|server| env_files(server, &file.workspace)));
+                if let Ok(server) = &real.server {
+                    project.private.extend(env_files(server, &file.workspace));
+                }
                 // Projects often repeat one server for each client.
                 if entries[..from_earlier_files].contains(&written) {
                     continue;
@@ -90,13 +89,8 @@ impl Project {
                 if !names.insert(written.name.clone()) {
                     written.name = format!("{} ({})", written.name, file.path.display());
                 }
-                let credentials = project.selection.with_credentials;
-                project.subjects.push(Subject::of_entry(
-                    &file.workspace,
-                    written,
-                    real,
-                    credentials,
-                ));
+                let subject = Subject::of_entry(&file.workspace, written, real, with_credentials);
+                project.subjects.push(subject);
             }
         }
         Ok(project)
@@ -108,16 +102,12 @@ impl Project {
         let Self { subjects, selection, .. } = self;
         let known = || subjects.iter().map(Subject::name).chain(others.iter().copied());
         let Selection { only, except, trust, .. } = &*selection;
-        for (list, names) in
-            [(NameList::Only, only), (NameList::Except, except), (NameList::Trust, trust)]
-        {
+        let lists = [(NameList::Only, only), (NameList::Except, except), (NameList::Trust, trust)];
+        for (list, names) in lists {
             if let Some(unknown) = names.iter().find(|name| known().all(|known| known != *name)) {
                 let nearest = nearest(unknown, known()).map(str::to_owned);
-                return Err(Error::UnknownName {
-                    list,
-                    name: Secrets::mask_typed(unknown),
-                    nearest,
-                });
+                let name = Secrets::mask_typed(unknown);
+                return Err(Error::UnknownName { list, name, nearest });
             }
         }
         subjects.retain(|subject| selection.includes(subject.name()));

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::stages::Pipeline;
 use crate::worker::{Event, Worker};
 
-/// Lists of versions that are asked for at once.
+/// How many version lists are fetched at once.
 const LOOK_UPS: usize = 8;
 
 impl Pipeline {
@@ -42,18 +42,18 @@ impl Pipeline {
             versions.iter().map(|(job, at)| (&job.target, *at)).collect();
         let mut tally = Tally::default();
         published.keys().for_each(|target| tally.add(*target, Reason::NotAttempted));
-        worker
-            .probe(versions.iter().map(|(job, _)| job).collect(), on_event, |results| {
-                results.into_iter().try_for_each(|(job, result)| {
-                    let mut seen = result.observation;
-                    // A failed install may not have got as far as saying what it was.
-                    seen.version = job.target.version().map(str::to_owned);
-                    seen.published_at = published[&job.target];
-                    tally.add(&job.target, seen.reason);
-                    self.store.record_backfill(&result.server, result.observed_at, &seen)
-                })
+        let jobs = versions.iter().map(|(job, _)| job).collect();
+        let probing = worker.probe(jobs, on_event, |results| {
+            results.into_iter().try_for_each(|(job, result)| {
+                let mut seen = result.observation;
+                // A failed install may not have reported its version.
+                seen.version = job.target.version().map(str::to_owned);
+                seen.published_at = published[&job.target];
+                tally.add(&job.target, seen.reason);
+                self.store.record_backfill(&result.server, result.observed_at, &seen)
             })
-            .await?;
+        });
+        probing.await?;
         Ok((tally, gaps))
     }
 
@@ -66,11 +66,11 @@ impl Pipeline {
         on_event: &mut impl FnMut(Event<'_>),
     ) -> Result<(Vec<(Job, Option<Timestamp>)>, Vec<String>)> {
         let (mut jobs, mut gaps) = (Vec::new(), Vec::new());
-        let mut lists = stream::iter(
-            packages.iter().filter_map(|job| Some((job, job.id().package()?))),
-        )
-        .map(|(job, id)| async move { (job, worker.prober().installer().versions(&id).await) })
-        .buffered(LOOK_UPS);
+        let installer = worker.prober().installer();
+        let mut lists =
+            stream::iter(packages.iter().filter_map(|job| Some((job, job.id().package()?))))
+                .map(|(job, id)| async move { (job, installer.versions(&id).await) })
+                .buffered(LOOK_UPS);
         while let Some((job, versions)) = lists.next().await {
             let server = job.id();
             let versions = match versions {
@@ -85,9 +85,9 @@ impl Pipeline {
             let Due { versions, over_cap, undated, .. } = due;
             let older = format!("older than its newest {MAX_VERSIONS}");
             for (count, why) in [(over_cap, older.as_str()), (undated, "with no publish time")] {
-                gaps.extend(
-                    (count > 0).then(|| format!("{server}: {} {why}", counted(count, "version"))),
-                );
+                if count > 0 {
+                    gaps.push(format!("{server}: {} {why}", counted(count, "version")));
+                }
             }
             jobs.extend(
                 versions.iter().filter_map(|v| Some((job.at(&v.version)?, v.published_at))),

@@ -88,7 +88,7 @@ impl Folder {
         self.0.join("census.db")
     }
 
-    /// The starter roster must not stand in for settings that have gone missing: it would replace
+    /// Fails if the settings file has gone missing. Using the starter settings would replace
     /// the census, and undo its corrections.
     fn check_settings(&self, store: &Store, settings: &Settings) -> Result<()> {
         let file = self.settings_file();

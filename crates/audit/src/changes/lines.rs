@@ -1,10 +1,10 @@
-//! The wording of a comparison. Marks carry the meaning, and colour only repeats it.
+//! A comparison as lines of text. They must be readable without colour.
 
 use serde_json::Value;
 use tooltally_core::diff::{Edit, Fate, Span, ToolDiff, abridge};
 use tooltally_core::text::counted;
 
-use super::{Changes, RuleMatch};
+use super::{Changes, RuleMatch, TokenChange};
 
 const CONTEXT_CHARS: usize = 40;
 
@@ -46,35 +46,27 @@ pub(super) fn of(changes: &Changes) -> Vec<Line> {
     for tool in &diff.tools {
         lines.push(Line(Vec::new()));
         lines.extend(of_tool(tool));
-        while let Some(RuleMatch { rule, severity, excerpt, .. }) =
-            matches.next_if(|found| found.tool == tool.name)
-        {
-            lines.push(Line::of(
-                Tone::Alarm,
-                format!("!   now matches the text rule {rule} ({severity}): {excerpt}"),
-            ));
+        while let Some(found) = matches.next_if(|found| found.tool == tool.name) {
+            let RuleMatch { rule, severity, excerpt, .. } = found;
+            let text = format!("!   now matches the text rule {rule} ({severity}): {excerpt}");
+            lines.push(Line::of(Tone::Alarm, text));
         }
     }
     if !diff.is_empty() {
         let count = |fate| diff.tools.iter().filter(|tool| tool.change == fate).count();
-        let mut summary = format!(
-            "{} added, {} removed, {} changed",
-            counted(count(Fate::Added), "tool"),
-            count(Fate::Removed),
-            count(Fate::Changed)
-        );
+        let added = counted(count(Fate::Added), "tool");
+        let (removed, changed) = (count(Fate::Removed), count(Fate::Changed));
+        let mut summary = format!("{added} added, {removed} removed, {changed} changed");
         if diff.breaking_changes > 0 {
             summary += &format!("; {}", counted(diff.breaking_changes, "breaking change"));
         }
         lines.extend([Line(Vec::new()), Line::of(Tone::Heading, summary)]);
     }
-    lines.extend(context_tokens.iter().map(|tokens| {
-        let (old, new, change) = (tokens.old, tokens.new, tokens.new as i64 - tokens.old as i64);
-        Line::of(
-            Tone::Plain,
-            format!("Context cost: {old} -> {new} tokens ({change:+}), in {}", tokens.vocabulary),
-        )
-    }));
+    if let Some(TokenChange { old, new, vocabulary }) = *context_tokens {
+        let change = new as i64 - old as i64;
+        let text = format!("Context cost: {old} -> {new} tokens ({change:+}), in {vocabulary}");
+        lines.push(Line::of(Tone::Plain, text));
+    }
     lines
 }
 
@@ -90,11 +82,9 @@ fn of_tool(tool: &ToolDiff) -> Vec<Line> {
     if !tool.description.is_empty() && tool.change != Fate::Removed {
         add("description", words(&tool.description));
     }
+    let removed = |old: &Value| piece(&Span::Removed(old.to_string()));
+    let added = |new: &Value| piece(&Span::Added(new.to_string()));
     for change in tool.paths() {
-        let (removed, added) = (
-            |old: &Value| piece(&Span::Removed(old.to_string())),
-            |new: &Value| piece(&Span::Added(new.to_string())),
-        );
         let pieces = match &change.edit {
             Edit::Added { new } => vec![added(new)],
             Edit::Removed { old } => vec![removed(old)],
@@ -104,9 +94,9 @@ fn of_tool(tool: &ToolDiff) -> Vec<Line> {
         };
         add(&change.path, pieces);
     }
-    lines.extend(
-        tool.breaks.iter().map(|how| Line::of(Tone::Alarm, format!("!   breaks callers: {how}"))),
-    );
+    for how in &tool.breaks {
+        lines.push(Line::of(Tone::Alarm, format!("!   breaks callers: {how}")));
+    }
     lines
 }
 

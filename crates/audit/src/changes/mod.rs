@@ -80,7 +80,7 @@ impl Changes {
         self.context_tokens = Some(TokenChange { old, new, vocabulary: VOCABULARY });
     }
 
-    /// The changes in words. The text is strangers', and is not yet safe for a terminal.
+    /// The changes in words. The text is untrusted, and must be escaped for a terminal.
     pub fn lines(&self) -> Vec<Line> {
         lines::of(self)
     }

@@ -57,7 +57,7 @@ impl LockFile {
         lock.map_err(|error| Error::Lock(path.display().to_string(), error))
     }
 
-    /// Writes beside the file and renames, so that a failure leaves the old one whole.
+    /// Writes a temporary file and renames it, so that a failure leaves the old file intact.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let replace = || {
             let path = std::path::absolute(path)?;
@@ -100,12 +100,12 @@ impl LockFile {
 
 impl fmt::Display for LockFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Escaped, so that a reviewer sees the characters that are drawn as nothing.
+        // Invisible characters are escaped, so that a reviewer can see them.
         for c in serde_json::to_string_pretty(self).map_err(|_| fmt::Error)?.chars() {
             if c >= '\u{7f}' && is_hidden(c) {
-                c.encode_utf16(&mut [0; 2])
-                    .iter()
-                    .try_for_each(|unit| write!(f, "\\u{unit:04x}"))?;
+                for unit in c.encode_utf16(&mut [0; 2]) {
+                    write!(f, "\\u{unit:04x}")?;
+                }
             } else {
                 f.write_char(c)?;
             }

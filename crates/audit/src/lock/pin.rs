@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use serde::ser::{SerializeMap, SerializeSeq};
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
@@ -92,7 +92,7 @@ impl Pin {
     pub fn compare(&self, listed: &ToolListing<'_>) -> PinChanges {
         let now = Self::new(listed, Some(self));
         let (old, new) = (&self.conditions, &now.conditions);
-        // The first release left some tokens in an id.
+        // The first release left some tokens unmasked in ids, so mask the id again to compare it.
         let masked = |pin: &Self| {
             let target = pin.server.as_ref().and_then(|id| id.parse::<Target>().ok());
             target.map(|target| target.id().to_string()).or(pin.server.clone())
@@ -108,11 +108,8 @@ impl Pin {
                 .then(|| format!("it was {}, and is now {}", id(self), id(&now))),
             (old.arguments != new.arguments).then(|| "its arguments changed".into()),
             (old.variables != new.variables).then(|| {
-                format!(
-                    "its variables or headers were {}, and are now {}",
-                    names(&old.variables),
-                    names(&new.variables)
-                )
+                let (old, new) = (names(&old.variables), names(&new.variables));
+                format!("its variables or headers were {old}, and are now {new}")
             }),
             (old.credentials != new.credentials && old.variables == new.variables)
                 .then(|| flag("credentials", new.credentials)),
@@ -131,11 +128,8 @@ struct NameFirst(Map<String, Value>);
 impl Serialize for NameFirst {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let mut members: Vec<_> = self.0.iter().collect();
-        members
-            .sort_by_key(|(key, _)| (*key != "name", *key != "title", *key != "description", *key));
-        let mut map = to.serialize_map(None)?;
-        members.into_iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        map.end()
+        members.sort_by_key(|&(key, _)| (key != "name", key != "title", key != "description", key));
+        to.collect_map(members)
     }
 }
 

@@ -58,17 +58,17 @@ pub struct TextMatch {
 }
 
 impl TextMatch {
-    fn in_text(path: &str, Match { rule, line, excerpt, .. }: Match) -> Self {
-        let rules::Rule { id, severity, summary, .. } = *rule;
+    fn new(path: &str, server: Option<&String>, tool: Option<&str>, found: Match) -> Self {
+        let rules::Rule { id: rule, severity, summary, .. } = *found.rule;
         Self {
             path: path.into(),
-            line: Some(line),
-            server: None,
-            tool: None,
-            rule: id,
+            line: None,
+            server: server.cloned(),
+            tool: tool.map(str::to_owned),
+            rule,
             severity,
             summary,
-            excerpt,
+            excerpt: found.excerpt,
         }
     }
 }
@@ -117,7 +117,7 @@ pub(super) fn scan(source: &Source) -> Result<Option<Scanned>> {
     }
     let is_json = source.path.extension().is_some_and(|end| end == "json" || end == "jsonl");
     match tool_lists(&text) {
-        // In a folder, JSON that merely has an array is no tool list, and all of it is read.
+        // JSON found in a folder is a tool list only if it has schemas. Otherwise it is text.
         Ok(lists) if source.is_named || lists.iter().any(ProbeLine::has_schemas) => {
             Ok(Some(scan_lists(&path, &lists)))
         }
@@ -125,14 +125,12 @@ pub(super) fn scan(source: &Source) -> Result<Option<Scanned>> {
             Err(Error::NotAToolList(path, error))
         }
         _ => {
-            let matches =
-                rules::scan(&text).into_iter().map(|found| TextMatch::in_text(&path, found));
-            Ok(Some(Scanned {
-                matches: matches.collect(),
-                path,
-                tools: 0,
-                without_a_list: Vec::new(),
-            }))
+            let with_line = |found: Match| TextMatch {
+                line: Some(found.line),
+                ..TextMatch::new(&path, None, None, found)
+            };
+            let matches = rules::scan(&text).into_iter().map(with_line).collect();
+            Ok(Some(Scanned { path, tools: 0, matches, without_a_list: Vec::new() }))
         }
     }
 }
@@ -142,17 +140,16 @@ fn starts_as_binary(source: &Source) -> bool {
     head.is_ok_and(|head| is_binary(&encoding_rs::UTF_8.decode(&head).0))
 }
 
-/// More than a tenth of its start is NULs and undecodable bytes. A few do not excuse a file.
+/// Whether over a tenth of its start is NULs or invalid UTF-8. A lower threshold would let a few
+/// such bytes hide a text from the scan.
 fn is_binary(text: &str) -> bool {
     let head = || text.chars().take(HEAD_BYTES as usize);
     10 * head().filter(|&c| c == '\0' || c == char::REPLACEMENT_CHARACTER).count() > head().count()
 }
 
 fn tool_lists(text: &str) -> std::result::Result<Vec<ProbeLine>, SavedListError> {
-    let servers = serde_json::Deserializer::from_str(text)
-        .into_iter()
-        .collect::<serde_json::Result<Vec<ProbeLine>>>();
-    match servers {
+    let lines = serde_json::Deserializer::from_str(text).into_iter();
+    match lines.collect::<serde_json::Result<Vec<ProbeLine>>>() {
         Ok(servers) if servers.iter().any(|line| line.tools.is_some()) => Ok(servers),
         _ => {
             let tools = Some(read_tool_list(text.as_bytes())?);
@@ -168,22 +165,14 @@ fn scan_lists(path: &str, lists: &[ProbeLine]) -> Scanned {
     let items: Vec<(_, &Item)> = items.collect();
     let matches = items.par_iter().flat_map_iter(|&(server, item)| {
         let tool = Tool::read(item);
-        rules::scan(&tool.text()).into_iter().map(move |found| TextMatch {
-            line: None,
-            server: server.cloned(),
-            tool: Some(tool.name().to_owned()),
-            ..TextMatch::in_text(path, found)
-        })
+        let found = rules::scan(&tool.text()).into_iter();
+        found.map(move |found| TextMatch::new(path, server, Some(tool.name()), found))
     });
     let mut matches: Vec<_> = matches.collect();
     for line in lists {
-        let instructions =
-            line.handshake.iter().filter_map(|handshake| handshake.instructions.as_deref());
-        matches.extend(instructions.flat_map(rules::scan).map(|found| TextMatch {
-            line: None,
-            server: line.id().cloned(),
-            ..TextMatch::in_text(path, found)
-        }));
+        let instructions = line.handshake.iter().filter_map(|it| it.instructions.as_deref());
+        let found = instructions.flat_map(rules::scan);
+        matches.extend(found.map(|found| TextMatch::new(path, line.id(), None, found)));
     }
     let unlisted = lists.iter().filter(|line| line.tools.is_none());
     let without_a_list = unlisted.map(|line| line.id().cloned()).collect();

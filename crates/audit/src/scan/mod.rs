@@ -2,6 +2,7 @@
 
 mod file;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -12,13 +13,13 @@ pub use self::file::{Scanned, TextMatch};
 use crate::error::{Error, Result};
 use crate::input;
 
-/// Folders that hold history and others' packages, not skills.
-const PASSED_OVER: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
+/// Folders of version history and third-party packages.
+const SKIPPED: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
 /// How many files are read at once, which bounds memory and keeps the output in order.
 const BATCH: usize = 256;
 
 /// Scans files, and the files under folders, in order. `-` is standard input. A binary file in a
-/// folder gives `None`, and one that cannot be scanned costs only itself.
+/// folder gives `None`, and an error in one file does not stop the scan.
 pub fn files(paths: &[PathBuf]) -> impl Iterator<Item = Result<Option<Scanned>>> {
     let mut sources = paths.iter().flat_map(sources);
     let batches = std::iter::from_fn(move || {
@@ -36,23 +37,15 @@ fn sources(path: &PathBuf) -> Box<dyn Iterator<Item = Result<Source>> + '_> {
         return Box::new([Ok(Source { path: path.clone(), is_named: true })].into_iter());
     }
     let is_wanted = |entry: &DirEntry| {
-        entry.depth() == 0 || !PASSED_OVER.iter().any(|name| entry.file_name() == *name)
+        entry.depth() == 0 || !SKIPPED.iter().any(|name| entry.file_name() == *name)
     };
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    Box::new(walk.filter_entry(is_wanted).filter_map(move |entry| {
-        match entry {
-            Ok(entry) => entry
-                .file_type()
-                .is_file()
-                .then(|| Ok(Source { path: entry.into_path(), is_named: false })),
-            // A link back up the tree, or to nothing, leads to no text that would be missed.
-            Err(error) if error.loop_ancestor().is_some() => None,
-            Err(error)
-                if error.io_error().is_some_and(|e| e.kind() == std::io::ErrorKind::NotFound) =>
-            {
-                None
-            }
-            Err(error) => Some(Err(Error::List(path.display().to_string(), error.into()))),
-        }
+    Box::new(walk.filter_entry(is_wanted).filter_map(move |entry| match entry {
+        Ok(entry) if !entry.file_type().is_file() => None,
+        Ok(entry) => Some(Ok(Source { path: entry.into_path(), is_named: false })),
+        // A link that loops or dangles leads to no text that would be missed.
+        Err(error) if error.loop_ancestor().is_some() => None,
+        Err(error) if error.io_error().is_some_and(|e| e.kind() == ErrorKind::NotFound) => None,
+        Err(error) => Some(Err(Error::List(path.display().to_string(), error.into()))),
     }))
 }

@@ -1,4 +1,4 @@
-//! What a config file's entry adds to a probe: causes that are not the server's.
+//! A subject's config entry, and the failures that the entry rather than the server causes.
 
 use std::path::{Path, PathBuf};
 
@@ -19,8 +19,8 @@ pub struct SubjectEntry {
     /// Its arguments as the file has them, which may be secret.
     pub(crate) arguments: Vec<String>,
     pub(super) withheld: Withheld,
-    /// The references that its client would have to ask about.
-    pub(super) wanted: Vec<String>,
+    /// The variables and inputs that it refers to and that have no value here.
+    pub(super) missing: Vec<String>,
     names_a_registry: bool,
 }
 
@@ -33,7 +33,8 @@ impl SubjectEntry {
         self.arguments = secrets::arguments(written).to_vec();
         match &written.launch {
             Launch::Package(package) => {
-                (self.floats, self.names_a_registry) = (package.floats(), package.own_registry);
+                self.floats = package.floats();
+                self.names_a_registry = package.own_registry;
             }
             Launch::Image { version, .. } => {
                 self.floats = version.as_deref().is_none_or(|tag| tag == "latest")
@@ -48,21 +49,18 @@ impl SubjectEntry {
     }
 
     /// Corrects a result for what the entry asks for and did not get.
-    pub(super) fn settle(&self, seen: &mut Observation) {
+    pub(super) fn adjust(&self, seen: &mut Observation) {
         use Reason::*;
-        if !self.wanted.is_empty()
-            && (seen.outcome().answered() || seen.outcome() == Outcome::NeedsConfig)
-        {
+        let outcome = seen.outcome();
+        if !self.missing.is_empty() && (outcome.answered() || outcome == Outcome::NeedsConfig) {
             seen.set_reason(NeedsVariable);
-            seen.detail = Some(format!(
-                "the entry refers to {}, which has no value here",
-                self.wanted.join(", ")
-            ));
-            let is_input = self.wanted.iter().all(|name| name.contains([':', '.']));
+            let names = self.missing.join(", ");
+            seen.detail = Some(format!("the entry refers to {names}, which has no value here"));
+            let is_input = self.missing.iter().all(|name| name.contains([':', '.']));
             let hint = if is_input { "only your client can supply it" } else { "export it" };
             seen.hint = Some(Hint::Text(format!("{hint}; a placeholder stood in for it")));
         } else if self.has_placeholders()
-            && matches!(seen.outcome(), Outcome::NeedsConfig | Outcome::Partial)
+            && matches!(outcome, Outcome::NeedsConfig | Outcome::Partial)
         {
             seen.hint = Some(Hint::PassCredentials);
         }

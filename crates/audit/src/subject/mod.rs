@@ -35,17 +35,12 @@ pub enum Action {
 }
 
 impl Subject {
-    fn new(
-        id: Option<String>,
-        action: Action,
-        entry: Option<SubjectEntry>,
-        secrets: Secrets,
-    ) -> Self {
+    fn new(id: Option<String>, action: Action, secrets: Secrets) -> Self {
         let program = match &action {
             Action::Probe(Request::Command { command, .. }) => Some(secrets.mask(&command.program)),
             _ => None,
         };
-        Self { id, program, action, entry: entry.map(Box::new), secrets }
+        Self { id, program, action, entry: None, secrets }
     }
 
     /// What to call it. Arguments and query values are left out, as they may be secret.
@@ -83,7 +78,7 @@ impl Subject {
             (Action::Settled(seen), _) => (**seen).clone(),
         };
         self.secrets.remove_from(&mut seen);
-        self.entry.iter().for_each(|entry| entry.settle(&mut seen));
+        self.entry.iter().for_each(|entry| entry.adjust(&mut seen));
         seen
     }
 }
@@ -95,6 +90,6 @@ impl From<Target> for Subject {
         if let Target::Url(url) = &target {
             secrets.add_url(url);
         }
-        Self::new(id, Action::Probe(target.into()), None, secrets)
+        Self::new(id, Action::Probe(target.into()), secrets)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_core::client_config::{self, EntryError, Server};
+use tooltally_core::client_config::{ConfigEntry, EntryError, Server};
 use tooltally_core::launch::{Command, Launch};
 use tooltally_core::{Hint, Observation, Reason, Registry, Secrets, Target};
 use tooltally_mcp_probe::Request;
@@ -17,33 +17,31 @@ use crate::error::{Error, Result};
 const SET_BY_THE_SANDBOX: [&str; 3] = ["HOME", "PATH", "TMPDIR"];
 
 impl Subject {
-    /// A command that the user typed. A launcher such as `npx` could not download from the sandbox, so
-    /// it is seen through.
+    /// A command that the user typed. A launcher such as `npx` cannot download inside the sandbox,
+    /// so the package that it names is installed and started instead.
     pub fn of_command(words: &[String]) -> Result<Self> {
         let Command { launch, variables } = Command::read(words).ok_or(Error::NoProgram)?;
-        let (env, referenced, unresolved) =
-            (variables.into_iter().collect(), Vec::new(), Vec::new());
         let server = Server {
             launch,
-            env,
+            env: variables.into_iter().collect(),
             env_file: None,
             cwd: None,
             timeout: None,
-            referenced,
-            unresolved,
+            referenced: Vec::new(),
+            unresolved: Vec::new(),
         };
         let workspace = std::env::current_dir()
             .map_err(|error| Error::Read("the current folder".into(), error))?;
         let mut secrets = Secrets::default();
         secrets::add_given(&mut secrets, &server, &workspace);
-        Ok(Subject::new(server.id(), of_server(server, &workspace), None, secrets))
+        Ok(Subject::new(server.id(), of_server(server, &workspace), secrets))
     }
 
     /// `written` and `real` are one entry, without and with the values of the variables it refers to.
     pub(crate) fn of_entry(
         workspace: &Path,
-        written: client_config::ConfigEntry,
-        real: client_config::ConfigEntry,
+        written: ConfigEntry,
+        real: ConfigEntry,
         with_credentials: bool,
     ) -> Subject {
         let mut entry = SubjectEntry::new(written.name, written.disabled, workspace);
@@ -59,12 +57,8 @@ impl Subject {
                 if reason == Reason::NoStartCommand {
                     seen.hint = Some(Hint::Text("correct the entry".into()));
                 }
-                return Subject::new(
-                    None,
-                    Action::Settled(Box::new(seen)),
-                    Some(entry),
-                    Secrets::default(),
-                );
+                let subject = Self::new(None, Action::Settled(Box::new(seen)), Secrets::default());
+                return Self { entry: Some(Box::new(entry)), ..subject };
             }
         };
         if let Some(file) = env_files(&real, workspace).into_iter().find(|file| file.is_file()) {
@@ -76,28 +70,24 @@ impl Subject {
         let (id, mut secrets) = (written.id(), Secrets::default());
         let mut server = if with_credentials { real.clone() } else { written };
         if with_credentials {
-            secrets::add_environment(&mut secrets, |name, _| {
-                real.referenced.iter().any(|n| n == name)
-            });
+            let is_referenced = |name: &str, _: &str| real.referenced.iter().any(|n| n == name);
+            secrets::add_environment(&mut secrets, is_referenced);
         } else {
             entry.withheld = Withheld::withhold_credentials(&mut server, &real);
             secrets::add_withheld(&mut secrets, &real, &server);
         }
         secrets::add_given(&mut secrets, &entry.withheld.without_placeholders(&server), workspace);
-        // Only a person can supply an input, but a variable may well be set for their client.
-        entry.wanted = server
-            .unresolved
-            .iter()
-            .filter(|name| with_credentials || name.contains([':', '.']))
-            .cloned()
-            .collect();
+        // Only the client can supply an input. A variable may be set for the client, so it counts
+        // as missing only when real values were asked for.
+        let is_missing = |name: &&String| with_credentials || name.contains([':', '.']);
+        entry.missing = server.unresolved.iter().filter(is_missing).cloned().collect();
         entry.withheld.fill_references(&mut server);
-        let plan = if entry.disabled {
+        let action = if entry.disabled {
             Action::Settled(Box::new(Observation::new(Reason::Disabled)))
         } else {
             of_server(server, workspace)
         };
-        Subject::new(id, plan, Some(entry), secrets)
+        Self { entry: Some(Box::new(entry)), ..Self::new(id, action, secrets) }
     }
 }
 
@@ -118,10 +108,10 @@ fn of_server(server: Server, workspace: &Path) -> Action {
     env.retain(|name, _| !SET_BY_THE_SANDBOX.contains(&name.as_str()));
     let is_unknown = |text: &str| fill_references(text, &unresolved) != text;
     match (launch, target) {
-        (Launch::Image { .. }, _) => settled(
-            Reason::UnsupportedForm,
-            "it is a container image, which tooltally does not start".into(),
-        ),
+        (Launch::Image { .. }, _) => {
+            let why = "it is a container image, which tooltally does not start";
+            settled(Reason::UnsupportedForm, why.into())
+        }
         (Launch::Remote { url, headers, .. }, Some(Target::Url(parsed))) if !is_unknown(&url) => {
             Action::Probe(Request::Remote(Remote { headers, ..Remote::typed(parsed) }))
         }
@@ -139,15 +129,15 @@ fn of_server(server: Server, workspace: &Path) -> Action {
             start: Box::new(Start { args, env, ..Start::default() }),
         }),
         (Launch::Package(package), _) => {
-            // It starts in an empty folder, where a relative path would lead nowhere.
-            let anchored = |arg: String| match folder.join(&arg) {
+            // A package starts in an empty folder, so relative paths must be made absolute.
+            let absolute = |arg: String| match folder.join(&arg) {
                 path if arg.contains('/') && path.exists() => {
                     path.components().collect::<PathBuf>().display().to_string()
                 }
                 _ => arg,
             };
             for value in env.values_mut().filter(|value| value.starts_with('.')) {
-                *value = anchored(std::mem::take(value));
+                *value = absolute(std::mem::take(value));
             }
             let extras = (!package.extras.is_empty())
                 .then(|| format!("{}[{}]", package.id.name(), package.extras.join(",")));
@@ -156,7 +146,7 @@ fn of_server(server: Server, workspace: &Path) -> Action {
                 Registry::Pypi => extras.into_iter().chain(package.with).collect(),
             };
             let start = Start {
-                args: package.args.into_iter().map(anchored).collect(),
+                args: package.args.into_iter().map(absolute).collect(),
                 env,
                 program: package.program,
                 extra_requirements,

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tooltally_core::{Secrets, Target};
-use tooltally_core::{client_config::Server, holds_a_credential, launch::Launch};
+use tooltally_core::{Secrets, Target, client_config::Server, holds_a_credential, launch::Launch};
 
 /// Adds all that a server is given. Relative file names are looked for in `workspace`.
 pub(super) fn add_given(secrets: &mut Secrets, server: &Server, workspace: &Path) {
@@ -28,7 +27,7 @@ pub(super) fn add_given(secrets: &mut Secrets, server: &Server, workspace: &Path
     }
 }
 
-/// Adds the values that a server was not given. Its program may still come by them.
+/// Adds the values that a server was not given. It may still find them elsewhere and print them.
 pub(super) fn add_withheld(secrets: &mut Secrets, server: &Server, given: &Server) {
     let is_withheld = |pair: &(&String, &String)| named_values(given).all(|other| other != *pair);
     named_values(server).filter(is_withheld).for_each(|(_, value)| secrets.add_withheld(value));

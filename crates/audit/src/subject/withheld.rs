@@ -1,14 +1,14 @@
 //! Keeping an entry's credentials from its server, and telling whether that made it fail.
 
-use tooltally_core::{Observation, Reason, ToolSet};
-use tooltally_core::{client_config::Server, holds_a_credential, launch::Launch};
+use tooltally_core::{Observation, Reason, ToolSet, holds_a_credential};
+use tooltally_core::{client_config::Server, launch::Launch};
 use tooltally_mcp_probe::placeholder::{self, changes_what_runs, fill_references, value_for};
 use tooltally_mcp_probe::{Prober, Request};
 
 /// How what a server was given differs from what its client would give it.
 #[derive(Default)]
 pub(super) struct Withheld {
-    /// The variables and headers that got a placeholder, each with it.
+    /// The name and placeholder of each variable or header that was replaced.
     placeholders: Vec<(String, String)>,
     /// Whether something else is missing or made up, such as an argument or an env file.
     other: bool,
@@ -27,9 +27,10 @@ impl Withheld {
         written.env.retain(|name, value| !(changes_what_runs(name) && is_private(name, value)));
         let mut replace = |name: &String, value: &mut String| {
             if is_private(name, value) {
-                *value = match name.eq_ignore_ascii_case("authorization") {
-                    true => format!("Bearer {}", value_for("token", None)),
-                    false => value_for(name, None),
+                *value = if name.eq_ignore_ascii_case("authorization") {
+                    format!("Bearer {}", value_for("token", None))
+                } else {
+                    value_for(name, None)
                 };
                 withheld.placeholders.push((name.clone(), value.clone()));
             }
@@ -105,7 +106,8 @@ impl Withheld {
         self.judge(seen, control)
     }
 
-    /// The same start without the placeholders, if they may be why it gave no tools.
+    /// A control experiment: the same request without the placeholders, if they may be why the
+    /// server gave no tools.
     fn control(&self, request: &Request, seen: &Observation) -> Option<Request> {
         let is_in_doubt = match seen.reason {
             Reason::NeedsCredentials | Reason::HandshakeRefused | Reason::HttpStatus => true,
@@ -124,7 +126,7 @@ impl Withheld {
         Some(request)
     }
 
-    /// Settles whether a failure is the server's own, given the result of the [`Self::control`].
+    /// Decides whether a failure is the server's own, given the result of the [`Self::control`].
     fn judge(&self, mut seen: Observation, control: Option<Observation>) -> Observation {
         use Reason::*;
         let recurs = match control {

@@ -45,21 +45,19 @@ fn explain(file: &str, text: &str, span: Option<Range<usize>>, what: &str) -> Er
 
 fn reword(what: &str, key: &str) -> String {
     let mut quoted = what.split('`').skip(1).step_by(2);
+    let starts = |prefix: &str| what.starts_with(prefix);
     let noun = match what {
-        _ if what.starts_with("unknown field") => "key",
-        _ if what.starts_with("unknown variant") => "value",
+        _ if starts("unknown field") => "key",
+        _ if starts("unknown variant") => "value",
         "invalid type: map, expected a sequence" => return format!("write it as [[{key}]]"),
         // An unquoted word such as npm:x is taken for the start of nan, inf, true or false.
-        _ if ["float", "boolean"]
-            .iter()
-            .any(|t| what.starts_with(&format!("invalid {t}, expected `"))) =>
-        {
+        _ if starts("invalid float, expected `") || starts("invalid boolean, expected `") => {
             return "put text in quotes; true and false go without, in lower case".into();
         }
-        _ if what.starts_with("invalid type: string") && what.ends_with("a sequence") => {
+        _ if starts("invalid type: string") && what.ends_with("a sequence") => {
             return "expected a list in brackets, such as [\"one\", \"two\"]".into();
         }
-        _ if what.starts_with("invalid type") && what.ends_with("a string") => {
+        _ if starts("invalid type") && what.ends_with("a string") => {
             return "expected text in quotes".into();
         }
         _ => {

@@ -7,6 +7,7 @@ mod units;
 
 use std::fs::File;
 use std::io::ErrorKind;
+use std::mem::take;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::Path;
 
@@ -118,10 +119,9 @@ impl Settings {
 
     pub(crate) fn parse(file: &str, text: &str) -> Result<Self> {
         let mut settings: Self = from_toml(file, text)?;
-        let servers = servers::distinct(std::mem::take(&mut settings.server_tables));
-        let checked =
-            servers.and_then(|servers| check_categories(&settings.corrections).map(|()| servers));
-        settings.servers = checked.map_err(|mistake| mistake.in_file(file, text))?;
+        let locate = |mistake: Mistake| mistake.in_file(file, text);
+        settings.servers = servers::distinct(take(&mut settings.server_tables)).map_err(locate)?;
+        check_categories(&settings.corrections).map_err(locate)?;
         Ok(Self { is_starter: text.lines().eq(STARTER.lines()), ..settings })
     }
 
@@ -152,8 +152,8 @@ impl Settings {
         }
     }
 
-    /// The services that some stages would ask, and that can therefore be asked for the time.
-    /// `registries` stands for those of the tracked packages.
+    /// The services that the chosen stages would contact, for checking the clock against.
+    /// `registries` adds the registries of the tracked packages.
     pub fn sources(&self, discovery: bool, signals: bool, registries: bool) -> Vec<Source> {
         let crawled =
             self.discover.sources.iter().filter(|_| discovery).map(|source| match source {
@@ -207,10 +207,10 @@ impl Settings {
 /// Refuses a category that the catalogue does not have.
 fn check_categories(corrections: &[Correction]) -> Result<(), Mistake> {
     for (index, correction) in corrections.iter().enumerate() {
-        let typed = correction.category.as_deref();
-        let Some(typed) = typed.filter(|typed| typed.parse::<Category>().is_err()) else {
+        let Some(typed) = correction.category.as_deref() else { continue };
+        if typed.parse::<Category>().is_ok() {
             continue;
-        };
+        }
         let known: Vec<_> = Category::ALL.iter().map(|category| category.as_str()).collect();
         let what = match nearest(typed, known.iter().copied()) {
             Some(meant) => format!("unknown category `{typed}`; did you mean `{meant}`?"),

@@ -25,7 +25,7 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// A mistake comes with the key that it concerns.
+    /// The error is the key that is wrong, and what is wrong with it.
     fn server(self) -> Result<Server, (&'static str, String)> {
         let target = self.id.trim().parse::<Target>().map_err(|error| ("id", error.to_string()))?;
         let target = match (target, self.version.as_deref().map(str::trim)) {

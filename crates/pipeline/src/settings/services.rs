@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, de::Error};
+use serde::Deserialize;
 use tooltally_census::{ListingSource, Source};
+
+use super::units::budget;
 
 /// Where servers are found.
 #[derive(Debug, Deserialize)]
@@ -39,13 +41,5 @@ impl Default for Signals {
     fn default() -> Self {
         let budget = tooltally_signals::collect::Options::new(jiff::Timestamp::UNIX_EPOCH).budget;
         Self { budget, exact_counts: false, disable: BTreeSet::new(), pace_loopback: false }
-    }
-}
-
-/// A bare number is refused, since it could as well be minutes as seconds.
-fn budget<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
-    match toml::Value::deserialize(from)? {
-        toml::Value::String(text) => super::units::duration(&text).map_err(D::Error::custom),
-        _ => Err(D::Error::custom("expected a length of time in quotes, such as \"30m\"")),
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D:
     Err(D::Error::custom(format_args!("expected seconds, above 0 and up to {MAX_TIMEOUT_SECONDS}")))
 }
 
-/// Reads a size. A small bare number is refused, as its writer hardly meant bytes.
+/// Reads a size. A small bare number is refused, since it is unlikely to mean bytes.
 pub(super) fn size<'de, D: Deserializer<'de>>(from: D) -> Result<ByteSize, D::Error> {
     let text = match toml::Value::deserialize(from)? {
         toml::Value::String(text) => text,
@@ -43,4 +43,12 @@ pub(super) fn size<'de, D: Deserializer<'de>>(from: D) -> Result<ByteSize, D::Er
     let lacks_unit = text.trim().parse().is_ok_and(|bytes: f64| bytes > 0.0 && bytes < 1e6);
     let size = text.trim().parse().ok().filter(|_| !lacks_unit);
     size.ok_or_else(|| D::Error::custom("expected a size with its unit, such as \"10GB\""))
+}
+
+/// Reads a length of time in quotes. A bare number is refused, since its unit would be a guess.
+pub(super) fn budget<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+    match toml::Value::deserialize(from)? {
+        toml::Value::String(text) => duration(&text).map_err(D::Error::custom),
+        _ => Err(D::Error::custom("expected a length of time in quotes, such as \"30m\"")),
+    }
 }

@@ -66,9 +66,7 @@ impl<'plan> Worker<'plan> {
     /// The budget counts from this call.
     pub fn new(plan: &'plan Plan, options: WorkerOptions) -> Self {
         let last_start = options.budget.and_then(|budget| Instant::now().checked_add(budget));
-        let WorkerOptions { prober, source_parser, fixed_time, word_hint, .. } = options;
-        let runner = Runner::new(plan, prober, source_parser, fixed_time, word_hint);
-        Self { plan, runner: Arc::new(runner), last_start }
+        Self { plan, runner: Arc::new(Runner::new(plan, options)), last_start }
     }
 
     pub(crate) fn prober(&self) -> &Prober {
@@ -105,24 +103,26 @@ impl<'plan> Worker<'plan> {
             while self.has_time()
                 && let Some(job) = queue.start()
             {
-                let task = tasks.spawn(self.runner.clone().carry_out(job.clone()));
+                let task = tasks.spawn(self.runner.clone().run(job.clone()));
                 running.insert(task.id(), job);
             }
             let first = tokio::select! {
                 biased;
                 ended = tasks.join_next_with_id() => ended,
-                () = self.overtime() => None,
+                () = self.hard_deadline() => None,
             };
             let Some(first) = first else { break };
-            // Whatever else has ended shares one commit.
+            // Take every other finished task too, so that their results are saved in one commit.
             let ended = std::iter::successors(Some(first), |_| tasks.try_join_next_with_id());
             let mut results = Vec::new();
             for ended in ended {
                 let id = ended.as_ref().map_or_else(|panic| panic.id(), |(id, _)| *id);
                 let Some(job) = running.remove(&id) else { continue };
                 queue.finish(job);
-                let result =
-                    ended.map_or_else(|panic| self.runner.our_fault(job, panic), |(_, done)| done);
+                let result = match ended {
+                    Ok((_, result)) => result,
+                    Err(panic) => self.runner.internal_error(job, panic),
+                };
                 results.extend(watch.pass(job, result));
             }
             deliver(results, &mut on_event)?;
@@ -139,8 +139,8 @@ impl<'plan> Worker<'plan> {
         deliver(watch.release(), &mut on_event)
     }
 
-    /// Ends one handshake's time after the budget does.
-    async fn overtime(&self) {
+    /// Completes one probe timeout after the budget runs out, when running probes are abandoned.
+    async fn hard_deadline(&self) {
         match self.last_start.and_then(|last| last.checked_add(self.plan.settings.timeout)) {
             Some(end) => sleep_until(end).await,
             None => pending().await,

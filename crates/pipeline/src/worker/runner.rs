@@ -9,7 +9,9 @@ use tooltally_census::{Hint, Observation, Reason, SourceList, Target};
 use tooltally_mcp_probe::http::HostLimits;
 use tooltally_mcp_probe::launch::Start;
 use tooltally_mcp_probe::source::SourceReader;
-use tooltally_mcp_probe::{Helper, Prober, ProberOptions, Request};
+use tooltally_mcp_probe::{Prober, ProberOptions, Request};
+
+use super::WorkerOptions;
 
 /// What the jobs of one plan share.
 pub(super) struct Runner {
@@ -21,20 +23,17 @@ pub(super) struct Runner {
 }
 
 impl Runner {
-    pub(super) fn new(
-        plan: &Plan,
-        mut options: ProberOptions,
-        parser: Helper,
-        fixed_time: Option<Timestamp>,
-        word_hint: fn(&Hint) -> String,
-    ) -> Self {
+    pub(super) fn new(plan: &Plan, worker: WorkerOptions) -> Self {
+        let WorkerOptions { prober: mut options, source_parser, fixed_time, word_hint, .. } =
+            worker;
         let jobs = options.settings.jobs.or(plan.settings.jobs);
         options.settings = ProbeSettings { jobs, ..plan.settings.clone() };
-        (options.host_limits, options.publish_times) = (HostLimits::CENSUS, true);
-        // The queue limits them, and a sample of our network must not wait behind it.
+        options.host_limits = HostLimits::CENSUS;
+        options.publish_times = true;
+        // The queue already limits remotes, and a network check must not wait behind them.
         options.remotes_at_once = NonZeroUsize::MAX;
         let prober = Prober::new(options);
-        let reader = SourceReader::new(prober.installer().npm().clone(), parser);
+        let reader = SourceReader::new(prober.installer().npm().clone(), source_parser);
         Self { prober, reader, planned_at: plan.started_at, fixed_time, word_hint }
     }
 
@@ -46,18 +45,18 @@ impl Runner {
         }
     }
 
-    pub(super) async fn carry_out(self: Arc<Self>, job: Job) -> JobResult {
+    pub(super) async fn run(self: Arc<Self>, job: Job) -> JobResult {
         let observation = self.observe(&job).await;
         let source = self.source(&job, &observation).await;
         let mut result = self.result(&job, observation, source);
         match job.admit(self.planned_at, &mut result) {
             Ok(()) => result,
-            Err(why) => self.our_fault(&job, format!("the result was not kept, as {why}")),
+            Err(why) => self.internal_error(&job, format!("the result was not kept, as {why}")),
         }
     }
 
-    /// A fault of ours in one job costs only that server's result.
-    pub(super) fn our_fault(&self, job: &Job, cause: impl ToString) -> JobResult {
+    /// The result for a job that failed inside tooltally. Other jobs carry on.
+    pub(super) fn internal_error(&self, job: &Job, cause: impl ToString) -> JobResult {
         self.result(job, Observation::new(Reason::Internal).with_detail(cause.to_string()), None)
     }
 
@@ -86,7 +85,7 @@ impl Runner {
         self.prober.probe(&request).await
     }
 
-    /// Trouble that may pass gives `None`, so that another night tries again.
+    /// Reads tools from source. A transient failure gives `None`, so that a later night retries.
     async fn source(&self, job: &Job, seen: &Observation) -> Option<SourceList> {
         let id = job.id().package().filter(|_| job.wants_source(seen))?;
         // With no sandbox, nothing was resolved.
