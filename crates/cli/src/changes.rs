@@ -41,9 +41,9 @@ pub(crate) fn print(
     let mut text = String::new();
     for Line(pieces) in &lines {
         for (tone, piece) in pieces {
-            // A line break in a stranger's text could pass for a line of ours.
-            let (style, piece) =
-                (style(*tone), visible(piece).replace('\n', "\\n").replace('\t', "\\t"));
+            // Escape line breaks, so that untrusted text cannot fake a line of our output.
+            let piece = visible(piece).replace('\n', "\\n").replace('\t', "\\t");
+            let style = style(*tone);
             text += &format!("{style}{piece}{style:#}");
         }
         text.push('\n');

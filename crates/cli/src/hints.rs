@@ -126,10 +126,8 @@ mod tests {
             write!(text, "\n## `{outcome}`\n\n{}\n\n", outcome.meaning()).unwrap();
             text += "| Reason | Meaning | Counts against it | What to do |\n|---|---|---|---|\n";
             for reason in Reason::ALL.iter().filter(|reason| reason.outcome() == *outcome) {
-                let (counts, hint) = (
-                    if reason.counts_against() { "yes" } else { "no" },
-                    of_reason(*reason).unwrap_or("-"),
-                );
+                let counts = if reason.counts_against() { "yes" } else { "no" };
+                let hint = of_reason(*reason).unwrap_or("-");
                 writeln!(text, "| `{reason}` | {} | {counts} | {hint} |", reason.meaning())
                     .unwrap();
             }

@@ -35,7 +35,8 @@ pub(crate) fn cache_folder() -> Result<PathBuf> {
 pub(crate) fn prober_options() -> Result<ProberOptions> {
     let mut options =
         ProberOptions::new(sandbox::this_program().context(NO_PROGRAM)?, cache_folder()?);
-    (options.fetch_tools, options.today) = (true, utc_day(now()?));
+    options.fetch_tools = true;
+    options.today = utc_day(now()?);
     Ok(options)
 }
 

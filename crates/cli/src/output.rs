@@ -1,4 +1,4 @@
-//! Results go to stdout, messages to stderr. Strangers' text is made harmless here.
+//! Results go to stdout, messages to stderr. Untrusted text is escaped here.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -14,9 +14,10 @@ use tooltally_census::text::{one_line, visible};
 use crate::{hints, runtime::Interrupted};
 
 const MAX_CELL_CHARS: usize = 100;
+const BAR_TEMPLATE: &str = "{prefix} [{bar:24}] {pos}/{len} {wide_msg}";
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Verbosity {
+pub(crate) enum Verbosity {
     Quiet,
     Normal,
     Verbose,
@@ -77,12 +78,12 @@ pub(crate) fn add_json(row: &impl Serialize, lines: &mut Vec<u8>) -> Result<()> 
     Ok(())
 }
 
-/// Prints lines that are already harmless, such as those of [`json_line`].
+/// Prints lines that are already escaped, such as those of [`json_line`].
 pub(crate) fn prepared(lines: impl AsRef<[u8]>) -> Result<()> {
     Ok(BARS.suspend(|| io::stdout().write_all(lines.as_ref()))?)
 }
 
-/// Prints harmless text that has styles, which are kept only for a terminal that wants them.
+/// Prints escaped text that has styles, which are kept only for a terminal that wants them.
 pub(crate) fn styled(text: &str) -> Result<()> {
     Ok(BARS.suspend(|| anstream::stdout().write_all(text.as_bytes()))?)
 }
@@ -102,6 +103,11 @@ pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
         }
     }
     line(table.trim_fmt())
+}
+
+/// A table cell for a value that may be missing.
+pub(crate) fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| "-".into(), |value| value.to_string())
 }
 
 /// Tells what is happening, unless `--quiet`.
@@ -131,7 +137,7 @@ fn message(level: Verbosity, style: Style, label: &str, text: impl Display) {
 pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
     let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
     if kind == Some(io::ErrorKind::BrokenPipe) {
-        // What a shell reports for SIGPIPE: the reader left, but this is no pass.
+        // The status that a shell gives for SIGPIPE. A closed pipe must not look like success.
         return ExitCode::from(141);
     }
     let red = AnsiColor::Red.on_default().bold();
@@ -146,32 +152,23 @@ pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
 pub(crate) struct Progress {
     bar: ProgressBar,
     label: &'static str,
-    /// The verbosity from which steps become lines when there is no bar.
     lines_from: Verbosity,
 }
 
 impl Progress {
-    pub(crate) fn new(label: &'static str, total: usize) -> Self {
+    /// Where there is no bar, each step is printed as a line at verbosity `lines_from` or above.
+    pub(crate) fn new(label: &'static str, total: usize, lines_from: Verbosity) -> Self {
         let mut bar = ProgressBar::hidden();
         if verbosity() > Verbosity::Quiet {
             bar = BARS.add(bar);
         }
         bar.set_length(total as u64);
-        if let Ok(style) =
-            ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {wide_msg}")
-        {
+        if let Ok(style) = ProgressStyle::with_template(BAR_TEMPLATE) {
             bar.set_style(style.progress_chars("=> "));
         }
         bar.set_prefix(label);
         bar.tick();
-        Self { bar, label, lines_from: Verbosity::Normal }
-    }
-
-    /// For a command whose results say it all, so that plain lines would only repeat them.
-    pub(crate) fn on_a_terminal(label: &'static str, total: usize) -> Self {
-        let mut progress = Self::new(label, total);
-        progress.lines_from = Verbosity::Verbose;
-        progress
+        Self { bar, label, lines_from }
     }
 
     /// Counts one finished item, described by `text`.

@@ -2,16 +2,12 @@
 
 use anyhow::{Context, Result};
 use tokio::runtime::Builder;
+use tokio::signal::unix::{SignalKind, signal};
 
 /// The user pressed Ctrl-C, or the system asked us to stop.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
 pub(crate) struct Interrupted;
-
-impl std::fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("interrupted")
-    }
-}
 
 /// Runs a command's async part. Ctrl-C or SIGTERM drops it, which ends every process it started.
 pub(crate) fn block_on<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
@@ -24,16 +20,14 @@ pub(crate) fn block_on_this_thread<T>(job: impl Future<Output = Result<T>>) -> R
 }
 
 fn block_with<T>(mut builder: Builder, job: impl Future<Output = Result<T>>) -> Result<T> {
-    use tokio::signal::unix::{SignalKind, signal};
-
     let runtime = builder.enable_all().build().context("could not start the async runtime")?;
     let result = runtime.block_on(async {
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;
         tokio::select! {
             result = job => result,
-            _ = interrupt.recv() => Err(anyhow::anyhow!(Interrupted)),
-            _ = terminate.recv() => Err(anyhow::anyhow!(Interrupted)),
+            _ = interrupt.recv() => Err(Interrupted.into()),
+            _ = terminate.recv() => Err(Interrupted.into()),
         }
     });
     // A DNS look-up that hangs must not hold up the exit.

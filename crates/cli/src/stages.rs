@@ -7,12 +7,12 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use tooltally_census::plan::{Plan, Tally};
 use tooltally_census::text::counted;
-use tooltally_census::{Crawl, ServerId, Source, utc_day};
+use tooltally_census::{Crawl, ServerId, Source, report, utc_day};
 use tooltally_pipeline::{Event, Pipeline};
 use tooltally_signals::{Config, Http, collect, discover, online};
 
 use crate::flags::{Only, ReplaceHistory};
-use crate::output::{self, Progress};
+use crate::output::{self, Progress, Verbosity};
 use crate::{hints, machine, summary::Published};
 
 const BETWEEN_NOTES: Duration = Duration::from_secs(15);
@@ -45,18 +45,16 @@ pub(crate) async fn discover(
     }
     output::note("discovering servers");
     let mut gaps = Vec::new();
-    for Crawl { source, reached, total, problem, .. } in
-        discover::discover(&http, store, sources, now, settings.discover.budget).await?
-    {
+    let crawls = discover::discover(&http, store, sources, now, settings.discover.budget).await?;
+    for Crawl { source, reached, total, problem, .. } in crawls {
         let short_of = total.filter(|total| reached < *total);
         let coverage = short_of
             .map_or(format!("{reached} listed"), |all| format!("{reached} of {all} reached"));
         output::note(format_args!("{source}: {coverage}"));
-        match problem {
-            Some(problem) => {
-                gaps.push(format!("discovery in {source} stopped early ({coverage}): {problem}"))
-            }
-            None => gaps.extend(short_of.map(|_| format!("discovery in {source}: {coverage}"))),
+        if let Some(problem) = problem {
+            gaps.push(format!("discovery in {source} stopped early ({coverage}): {problem}"));
+        } else if short_of.is_some() {
+            gaps.push(format!("discovery in {source}: {coverage}"));
         }
     }
     Ok(gaps)
@@ -106,7 +104,7 @@ pub(crate) fn progress() -> impl FnMut(Event<'_>) {
             due.known,
             due.unstable
         )),
-        (Event::Probing(total), _) => bar = Some(Progress::new("probe", total)),
+        (Event::Probing(total), _) => bar = Some(Progress::new("probe", total, Verbosity::Normal)),
         (Event::Probed(line), Some(bar)) => bar.step(line),
         (Event::CheckingNetwork, _) => {
             output::detail("many servers cannot be reached, so checking our own network")
@@ -126,7 +124,8 @@ pub(crate) fn publish(
     options.replace_history = history.replace_history;
     let published = pipeline.publish(&options, with_site)?;
     published.warnings.iter().map(hints::of_warning).for_each(output::warning);
-    Ok(Published::new(&published, &pipeline.public))
+    let report::Published { version, files, bytes, .. } = published;
+    Ok(Published { version, path: pipeline.public.display().to_string(), files, bytes })
 }
 
 /// Publishes as of now, on another thread so that Ctrl-C need not wait for it.

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::Path;
 
 use anyhow::Result;
 use bytesize::ByteSize;
 use serde::Serialize;
-use tooltally_census::{Outcome, Reason, plan::Tally, report, text::one_line};
-use tooltally_core::text::counted;
+use tooltally_census::{Outcome, Reason, plan::Tally};
+use tooltally_core::text::{counted, one_line};
 
 use crate::{hints, output};
 
@@ -34,10 +33,10 @@ pub(crate) struct Probed {
 
 #[derive(Serialize)]
 pub(crate) struct Published {
-    version: jiff::civil::Date,
-    path: String,
-    files: usize,
-    bytes: u64,
+    pub version: jiff::civil::Date,
+    pub path: String,
+    pub files: usize,
+    pub bytes: u64,
 }
 
 impl Summary {
@@ -79,13 +78,6 @@ impl Display for Probed {
             0 => write!(f, "No {} was probed", self.noun),
             all => write!(f, "{}: {}", counted(all, self.noun), counts.join(", ")),
         }
-    }
-}
-
-impl Published {
-    pub(crate) fn new(published: &report::Published, path: &Path) -> Self {
-        let report::Published { version, files, bytes, .. } = *published;
-        Self { version, path: path.display().to_string(), files, bytes }
     }
 }
 

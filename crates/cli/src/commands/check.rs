@@ -31,9 +31,8 @@ struct Line<'a> {
     changes: Option<&'a Changes>,
 }
 
-pub(super) fn run(
-    Args { format, locking: Locking { lockfile, configs, probing } }: Args,
-) -> Result<Answer> {
+pub(super) fn run(Args { format, locking }: Args) -> Result<Answer> {
+    let Locking { lockfile, configs, probing } = locking;
     let missing =
         || format!("there is no lock file {}; `tooltally lock` writes one", lockfile.display());
     let pins = LockFile::open(&lockfile)?.with_context(missing)?;

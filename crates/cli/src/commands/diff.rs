@@ -10,9 +10,7 @@ use tooltally_census::{Conditions, Target, ToolSet};
 use tooltally_mcp_probe::Prober;
 
 use crate::changes::{self, Format};
-use crate::{
-    answer::Answer, flags::Probing, hints::trouble, output, runtime::block_on_this_thread,
-};
+use crate::{answer::Answer, flags::Probing, hints, output, runtime::block_on_this_thread};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -64,12 +62,8 @@ pub(super) fn run(Args { old, new, format, flags }: Args) -> Result<Answer> {
         output::json(&Line { old: &old.label, new: &new.label, changes: &changes })?;
     } else {
         let verdict = if changes.diff.is_empty() { ": no changes" } else { "" };
-        changes::print(
-            &format!("{} -> {}{verdict}", old.label, new.label),
-            &[],
-            Some(&changes),
-            format,
-        )?;
+        let heading = format!("{} -> {}{verdict}", old.label, new.label);
+        changes::print(&heading, &[], Some(&changes), format)?;
     }
     Ok(changes.diff.is_empty().into())
 }
@@ -84,12 +78,10 @@ async fn side(prober: &Prober, named: &str) -> Result<Side> {
     }
     let subject = Subject::from(named.parse::<Target>()?);
     let seen = subject.probe(prober).await;
-    let label = seen
-        .version
-        .iter()
-        .fold(subject.name().to_owned(), |id, version| format!("{id}@{version}"));
+    let mut label = subject.name().to_owned();
+    label.extend(seen.version.iter().map(|version| format!("@{version}")));
     let Some(tools) = seen.tools_to_compare() else {
-        bail!("could not list {label}: {}", trouble(&seen, None).join("\n  "))
+        bail!("could not list {label}: {}", hints::trouble(&seen, None).join("\n  "))
     };
     Ok(Side { label, tools, conditions: Some(seen.conditions) })
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use tooltally_mcp_probe::Prober;
 use tooltally_mcp_probe::install::Program;
 use tooltally_mcp_probe::registry::RegistryError;
 use tooltally_mcp_probe::sandbox::{Sandbox, SandboxKind};
+use tooltally_mcp_probe::{Helper, Prober};
 use tooltally_pipeline::Settings;
 use tooltally_signals::Problem;
 use tooltally_signals::online::{self, Check};
@@ -56,14 +56,16 @@ impl Row {
 }
 
 pub(super) async fn run(args: Args) -> Result<Answer> {
-    let prober = Prober::new(machine::prober_options()?);
+    let options = machine::prober_options()?;
+    let helper = options.helper.clone();
+    let prober = Prober::new(options);
     let (programs, sandboxes, npm, python) = tokio::join!(
         prober.installer().programs(),
-        sandboxes(),
+        sandboxes(&helper),
         prober.installer().npm().settings(),
         prober.installer().python_index().addresses()
     );
-    let mut rows: Vec<_> = programs.into_iter().map(program).chain(sandboxes?).collect();
+    let mut rows: Vec<_> = programs.into_iter().map(program).chain(sandboxes).collect();
     rows.extend([
         Row::needed("npm registry", host(npm.map(|settings| Some(settings.registry())))),
         Row::optional("Python index", host(python.map(<[Url]>::last))),
@@ -72,7 +74,7 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
         settings(&args.census),
     ]);
     if args.online {
-        // Settings that do not read are reported already, and might name other endpoints.
+        // Skip this if the settings are invalid, since they may name other endpoints.
         if let Ok(settings) = Settings::read(&args.census.folder().settings_file()) {
             let services = machine::services(&settings.unwrap_or_default())?;
             rows.extend(online::check(services, machine::now()?).await.into_iter().map(service));
@@ -83,10 +85,8 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
         rows.iter().try_for_each(output::json)?;
     } else {
         for Row { check, state, detail } in &rows {
-            output::line(format_args!(
-                "{state:8} {check:19} {}",
-                detail.replace('\n', &format!("\n{:29}", ""))
-            ))?;
+            let detail = detail.replace('\n', &format!("\n{:29}", ""));
+            output::line(format_args!("{state:8} {check:19} {detail}"))?;
         }
     }
     Ok(rows.iter().all(|row| row.state != Row::PROBLEM).into())
@@ -95,10 +95,10 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
 fn program(Program { name, found, pinned }: Program) -> Row {
     let found = found.map(|(version, path)| format!("{version} at {}", path.display()));
     match (name, pinned) {
-        (_, Some(pinned)) => Row::optional(
-            name,
-            found.ok_or(format!("{pinned} is fetched into the cache when needed")),
-        ),
+        (_, Some(pinned)) => {
+            let why = format!("{pinned} is fetched into the cache when needed");
+            Row::optional(name, found.ok_or(why))
+        }
         ("python3", _) => {
             Row::optional(name, found.ok_or("install it to probe PyPI packages".into()))
         }
@@ -118,25 +118,19 @@ fn service(Check { name, result }: Check) -> Row {
     if needs_token { Row::optional(name, result) } else { Row::needed(name, result) }
 }
 
-async fn sandboxes() -> Result<Vec<Row>> {
-    let helper = machine::prober_options()?.helper;
+async fn sandboxes(helper: &Helper) -> Vec<Row> {
     let mut results = Vec::new();
     for &kind in SandboxKind::NATIVE {
-        results.push((kind, Sandbox::choose(&helper, Some(kind)).await));
+        let result = Sandbox::choose(helper, Some(kind)).await;
+        results.push((kind, result.map_err(|no| no.0.into_iter().map(|(_, why)| why).collect())));
     }
     let in_use = results.iter().find(|(_, result)| result.is_ok()).map(|(kind, _)| *kind);
-    let describe = |(kind, result): (SandboxKind, Result<Sandbox, _>)| {
-        let passed = format!(
-            "passed its self-test{}",
-            if in_use == Some(kind) { ", and is the default" } else { "" }
-        );
-        let why = |failure: tooltally_mcp_probe::sandbox::NoSandbox| {
-            failure.0.into_iter().map(|(_, why)| why).collect()
-        };
-        let result = result.map(|_| passed).map_err(why);
+    let describe = |(kind, result): (SandboxKind, Result<Sandbox, String>)| {
+        let default = if in_use == Some(kind) { ", and is the default" } else { "" };
+        let result = result.map(|_| format!("passed its self-test{default}"));
         if in_use.is_some() { Row::optional(kind, result) } else { Row::needed(kind, result) }
     };
-    Ok(results.into_iter().map(describe).collect())
+    results.into_iter().map(describe).collect()
 }
 
 /// The host alone, as the rest of an address can hold a token.
@@ -148,29 +142,26 @@ fn host(address: Result<Option<&Url>, RegistryError>) -> Result<String, String> 
 fn cache() -> Result<String, String> {
     let folder = machine::cache_folder().map_err(|error| error.to_string())?;
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
-    match tempfile::tempfile_in(existing) {
-        Ok(_) => Ok(folder.display().to_string()),
-        Err(error) => {
-            Err(format!("{} cannot be written: {error}; set TOOLTALLY_CACHE", folder.display()))
-        }
-    }
+    let name = folder.display().to_string();
+    let unwritable = |error| format!("{name} cannot be written: {error}; set TOOLTALLY_CACHE");
+    tempfile::tempfile_in(existing).map_err(unwritable)?;
+    Ok(name)
 }
 
 fn token() -> Result<String, String> {
     let is_set = std::env::var_os("GITHUB_TOKEN").is_some_and(|token| !token.is_empty());
-    is_set
-        .then(|| "set".into())
-        .ok_or("a census needs it for code search and most GitHub signals".into())
+    let why = "a census needs it for code search and most GitHub signals";
+    if is_set { Ok("set".into()) } else { Err(why.into()) }
 }
 
 fn settings(census: &CensusDir) -> Row {
     let file = census.folder().settings_file();
     match Settings::read(&file) {
         Ok(Some(_)) => Row::needed("settings", Ok(file.display().to_string())),
-        Ok(None) => Row::optional(
-            "settings",
-            Err(format!("no {}; `tooltally init` writes one", file.display())),
-        ),
+        Ok(None) => {
+            let why = format!("no {}; `tooltally init` writes one", file.display());
+            Row::optional("settings", Err(why))
+        }
         Err(error) => Row::needed("settings", Err(format!("{:#}", anyhow::Error::from(error)))),
     }
 }

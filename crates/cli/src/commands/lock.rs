@@ -7,7 +7,8 @@ use tooltally_audit::{LockFile, RuleMatch, ServerLock};
 use tooltally_scoring::rules::Severity;
 
 use crate::flags::{self, Locking};
-use crate::{answer::Answer, hints, output, runtime::block_on_this_thread};
+use crate::output::{self, or_dash};
+use crate::{answer::Answer, hints, runtime::block_on_this_thread};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,9 +24,8 @@ pub(crate) struct Args {
     locking: Locking,
 }
 
-pub(super) fn run(
-    Args { json, locking: Locking { lockfile, configs, probing } }: Args,
-) -> Result<Answer> {
+pub(super) fn run(Args { json, locking }: Args) -> Result<Answer> {
+    let Locking { lockfile, configs, probing } = locking;
     let mut pins = LockFile::open(&lockfile)?.unwrap_or_default();
     let project = configs.read()?;
     ensure!(!project.subjects.is_empty(), "there is nothing to lock");
@@ -37,21 +37,15 @@ pub(super) fn run(
     let mut rows = Vec::new();
     for ServerLock { name, server, result, .. } in &report {
         let (pin, result) = (pins.servers.get(name), result.to_string());
-        let (version, tools) =
-            (pin.and_then(|pin| pin.version.clone()), pin.map(|pin| pin.tools.len()));
+        let version = pin.and_then(|pin| pin.version.as_ref());
+        let tools = pin.map(|pin| pin.tools.len());
         if json {
             output::json(&json!({
                 "name": name, "server": server, "version": version, "tool_count": tools, "result": result,
             }))?;
         }
-        let cells = [
-            Some(name.clone()),
-            server.clone(),
-            version,
-            tools.map(|count| count.to_string()),
-            Some(result),
-        ];
-        rows.push(cells.map(|cell| cell.unwrap_or_else(|| "-".into())).into());
+        let server = or_dash(server.as_ref());
+        rows.push(vec![name.clone(), server, or_dash(version), or_dash(tools), result]);
     }
     if !json {
         output::table(&["NAME", "SERVER", "VERSION", ">TOOLS", "RESULT"], rows)?;

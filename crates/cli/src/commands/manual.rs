@@ -24,12 +24,9 @@ pub(crate) struct Manual {
     out: Option<std::path::PathBuf>,
 }
 
-pub(super) fn completions(
-    Completions { shell }: Completions,
-    mut cli: clap::Command,
-) -> Result<Answer> {
+pub(super) fn completions(args: Completions, mut cli: clap::Command) -> Result<Answer> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut cli, "tooltally", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "tooltally", &mut script);
     output::prepared(script).map(|()| Answer::Yes)
 }
 

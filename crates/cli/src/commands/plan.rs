@@ -36,10 +36,10 @@ pub(crate) struct Args {
 pub(super) async fn run(args: Args) -> Result<Answer> {
     let now = machine::now()?;
     let settings = args.dir.folder().settings()?;
-    // It collects no signals, so it asks those services only where the settings name their address.
+    // `plan` collects no signals, so it checks those services' clocks only through a set endpoint.
     let signals = settings.endpoints.default.is_some();
-    stages::check_clock(&machine::services(&settings)?, &settings.sources(true, signals, true))
-        .await?;
+    let sources = settings.sources(true, signals, true);
+    stages::check_clock(&machine::services(&settings)?, &sources).await?;
     let intent =
         Intent { creates_store: !args.require_store, begins_night: Some(now), ..Intent::default() };
     let pipeline = args.dir.open(settings, intent)?;

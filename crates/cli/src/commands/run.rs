@@ -10,8 +10,8 @@ use crate::flags::{CensusDir, Limits, Only, ReplaceHistory};
 use crate::summary::{Probed, Summary};
 use crate::{answer::Answer, machine, stages};
 
-/// What discovery and signals may each take of a budget, when a quarter would be less.
-const LEAST_SHARE: Duration = Duration::from_secs(60);
+/// Discovery and signals may each take a quarter of the budget, but at least this long.
+const MIN_STAGE_BUDGET: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Stage {
@@ -65,7 +65,7 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
         keeps_history: runs(Stage::Publish) && !history.replace_history,
         begins_night: Some(began),
     };
-    if let Some(share) = limits.budget.map(|budget| (budget / 4).max(LEAST_SHARE)) {
+    if let Some(share) = limits.budget.map(|budget| (budget / 4).max(MIN_STAGE_BUDGET)) {
         settings.discover.budget = settings.discover.budget.min(share);
         settings.signals.budget = settings.signals.budget.min(share);
     }
@@ -82,9 +82,8 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
     if runs(Stage::Probe) {
         let (plan, mut tally) = stages::schedule(&pipeline, &only, began)?;
         limits.budget = limits.budget.map(|budget| budget - stopwatch.elapsed().min(budget / 2));
-        pipeline
-            .probe(&Worker::new(&plan, limits.worker()?), &mut tally, stages::progress())
-            .await?;
+        let worker = Worker::new(&plan, limits.worker()?);
+        pipeline.probe(&worker, &mut tally, stages::progress()).await?;
         completed = tally.is_complete().then_some(plan);
         summary.probed = Some(Probed::new(&tally, "server"));
     }

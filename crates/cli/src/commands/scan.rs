@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use tooltally_audit::scan::{self, Scanned, TextMatch};
-use tooltally_census::text::one_line;
-use tooltally_core::text::counted;
+use tooltally_core::text::{counted, one_line};
 use tooltally_scoring::rules::Severity;
 
 use crate::{answer::Answer, output};

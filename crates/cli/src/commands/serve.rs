@@ -51,7 +51,7 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
 }
 
 async fn answer(State(folder): State<PathBuf>, request: Request) -> impl IntoResponse {
-    // Otherwise any web page could read the preview, by pointing a name of its own at loopback.
+    // Check the Host header, or any web page could read the preview through DNS rebinding.
     let hosts = request.headers().get_all(header::HOST).iter();
     let mut names = hosts.filter_map(|host| host.as_bytes().split(|&byte| byte == b':').next());
     if !names.all(|name| name == b"127.0.0.1" || name.eq_ignore_ascii_case(b"localhost")) {

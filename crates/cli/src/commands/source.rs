@@ -3,9 +3,8 @@
 use anyhow::{Result, bail, ensure};
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
-use tooltally_census::text::one_line;
 use tooltally_census::{PackageId, Registry, ServerId, SourceList, SourceTool, Target};
-use tooltally_core::text::counted;
+use tooltally_core::text::{counted, one_line};
 use tooltally_mcp_probe::Prober;
 use tooltally_mcp_probe::source::{SourceError, SourceReader};
 
@@ -40,7 +39,7 @@ struct Line<'a> {
 }
 
 pub(super) fn run(args: Args) -> Result<Answer> {
-    // Not read by clap, whose message would quote a mistyped address with its secrets.
+    // Not parsed by clap, because clap's error would quote a mistyped URL with its secrets.
     let targets =
         args.targets.iter().map(|text| text.parse()).collect::<Result<Vec<Target>, _>>()?;
     let packages = targets.iter().map(|target| match target {

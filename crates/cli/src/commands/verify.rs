@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use serde::Serialize;
-use tooltally_census::text::one_line;
+use tooltally_census::text::{counted, one_line};
 use tooltally_census::verify::{Verdict, verify};
 
 use crate::{answer::Answer, output};
@@ -28,9 +28,8 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(Args { data_dir, json }: Args) -> Result<Answer> {
-    data_dir
-        .read_dir()
-        .with_context(|| format!("could not open the folder {}", data_dir.display()))?;
+    let unreadable = || format!("could not open the folder {}", data_dir.display());
+    data_dir.read_dir().with_context(unreadable)?;
     // People also give the site's folder, or the census's.
     let nearby = [data_dir.clone(), data_dir.join("data"), data_dir.join("public/data")];
     let dir = nearby.iter().find(|dir| dir.join("manifest.json").exists()).unwrap_or(&data_dir);
@@ -60,7 +59,6 @@ fn print(verdict: &Verdict) -> Result<()> {
             "Verified {version}: {files} files, {}, {rows} rows, {scores_recomputed} scores recomputed",
             ByteSize(*bytes).display().si()
         ),
-        (1, _) => "Not verified: 1 problem".to_owned(),
-        (count, _) => format!("Not verified: {count} problems"),
+        (count, _) => format!("Not verified: {}", counted(count, "problem")),
     })
 }

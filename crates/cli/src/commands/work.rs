@@ -53,30 +53,25 @@ pub(super) async fn run(args: Args) -> Result<Answer> {
     }
     if resumed.bad_lines > 0 {
         let lines = counted(resumed.bad_lines, "line");
-        output::warning(format_args!(
-            "removed {lines} from {name} that held no result of this shard"
-        ));
+        output::warning(format!("removed {lines} from {name} that held no result of this shard"));
     }
     let mut tally = resumed.done;
     if tally.total() > 0 {
-        output::note(format_args!(
-            "continuing {name}, with {} done",
-            counted(tally.total(), "server")
-        ));
+        let done = counted(tally.total(), "server");
+        output::note(format_args!("continuing {name}, with {done} done"));
     }
 
     let mut jobs = plan.shard(args.shard);
     jobs.retain(|job| !tally.contains(&job.id()));
     tally.expect(jobs.iter().copied());
-    worker
-        .probe(jobs, stages::progress(), |results| {
-            results.iter().try_for_each(|(_, result)| {
-                tally.add_result(result);
-                out.write(result).with_context(unwritable)
-            })
+    let probing = worker.probe(jobs, stages::progress(), |results| {
+        results.iter().try_for_each(|(_, result)| {
+            tally.add_result(result);
+            out.write(result).with_context(unwritable)
         })
-        .await?;
-    Summary { probed: Some(Probed::new(&tally, "server")), ..Summary::default() }
-        .print(args.json)?;
+    });
+    probing.await?;
+    let summary = Summary { probed: Some(Probed::new(&tally, "server")), ..Summary::default() };
+    summary.print(args.json)?;
     Ok(Answer::Yes)
 }

@@ -31,8 +31,8 @@ impl CensusDir {
     }
 
     pub(crate) fn open(&self, settings: Settings, intent: Intent) -> Result<Pipeline> {
-        let (pipeline, file) =
-            (self.folder().open(settings, intent)?, self.folder().settings_file());
+        let pipeline = self.folder().open(settings, intent)?;
+        let file = self.folder().settings_file();
         if !file.exists() {
             output::note(format_args!("no {}, so using the starter roster", file.display()));
         }
@@ -78,8 +78,10 @@ pub(crate) struct Limits {
 impl Limits {
     pub(crate) fn worker(&self) -> Result<WorkerOptions> {
         let mut options = WorkerOptions::new(machine::prober_options()?, machine::source_parser()?);
-        (options.prober.settings.jobs, options.prober.sandbox) = (self.jobs, self.sandbox.kind());
-        (options.budget, options.fixed_time) = (self.budget, machine::fixed_time()?);
+        options.prober.settings.jobs = self.jobs;
+        options.prober.sandbox = self.sandbox.kind();
+        options.budget = self.budget;
+        options.fixed_time = machine::fixed_time()?;
         options.word_hint = |hint| hints::worded(hint, None);
         Ok(options)
     }

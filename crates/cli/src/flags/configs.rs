@@ -6,7 +6,7 @@ use anyhow::Result;
 use tooltally_audit::{Event, Project, Selection, text::counted};
 
 use super::probing::Probing;
-use crate::output::{self, Progress};
+use crate::output::{Progress, Verbosity, note, warning};
 
 /// Which servers to probe, and what to trust them with.
 #[derive(Clone, clap::Args)]
@@ -36,19 +36,14 @@ impl Configs {
     }
 
     pub(crate) fn read(&self) -> Result<Project> {
-        let tell =
-            |event: Event<'_>| match event {
-                Event::ConfigWarning(file, text) => {
-                    output::warning(format_args!("{}: {text}", file.display()))
-                }
-                Event::ConfigRead(file, 0) => {
-                    output::note(format_args!("{} has no servers", file.display()))
-                }
-                Event::ConfigRead(file, count) if self.config.is_empty() => output::note(
-                    format_args!("read {}, with {}", file.display(), counted(count, "server")),
-                ),
-                _ => {}
-            };
+        let tell = |event: Event<'_>| match event {
+            Event::ConfigWarning(file, text) => warning(format!("{}: {text}", file.display())),
+            Event::ConfigRead(file, 0) => note(format!("{} has no servers", file.display())),
+            Event::ConfigRead(file, count) if self.config.is_empty() => {
+                note(format!("read {}, with {}", file.display(), counted(count, "server")));
+            }
+            _ => {}
+        };
         Ok(Project::read(self.selection(), tell)?)
     }
 }
@@ -64,11 +59,13 @@ pub(crate) struct Locking {
     pub probing: Probing,
 }
 
-/// Shows how far probing has come, until it is dropped.
+/// Shows progress until it is dropped. Plain lines would repeat the results, so are verbose only.
 pub(crate) fn progress() -> impl FnMut(Event<'_>) {
     let mut bar = None;
     move |event| match (event, &bar) {
-        (Event::Probing(total), _) => bar = Some(Progress::on_a_terminal("probing", total)),
+        (Event::Probing(total), _) => {
+            bar = Some(Progress::new("probing", total, Verbosity::Verbose))
+        }
         (Event::Probed(name, outcome), Some(bar)) => bar.step(format_args!("{name} {outcome}")),
         _ => {}
     }

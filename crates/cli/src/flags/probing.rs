@@ -59,10 +59,11 @@ pub(crate) struct Probing {
 impl Probing {
     pub(crate) fn options(&self) -> Result<ProberOptions> {
         let mut options = crate::machine::prober_options()?;
-        let settings = &mut options.settings;
-        (settings.timeout, settings.jobs, settings.network) =
-            (self.timeout, self.jobs, self.network);
-        (options.protocol, options.sandbox) = (self.protocol, self.sandbox.kind());
+        options.settings.timeout = self.timeout;
+        options.settings.jobs = self.jobs;
+        options.settings.network = self.network;
+        options.protocol = self.protocol;
+        options.sandbox = self.sandbox.kind();
         options.remotes_at_once = self.jobs.unwrap_or(options.remotes_at_once);
         for path in &self.allow_read {
             let real =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// A server that hangs may hold back this much of what follows it, and then comes late instead.
+/// The most output that may wait for a slow server. Past it, that server is printed out of order.
 const MAX_HELD_BYTES: usize = 8 << 20;
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tooltally_audit::{Action, RuleMatch, Subject};
-use tooltally_census::{Observation, Reason};
+use tooltally_census::{Observation, Reason, ToolSet};
 use tooltally_scoring::tokens::{Band, ContextCost, VOCABULARY};
 
 #[derive(Serialize)]
@@ -75,7 +75,7 @@ struct Tokens<'a> {
 }
 
 impl<'a> Probed<'a> {
-    /// `cost` is there when tokens were asked for, and holds one when there was a list.
+    /// `cost` is `None` if tokens were not asked for, and `Some(None)` if there was no list.
     pub(super) fn new(
         subject: &'a Subject,
         seen: &'a Observation,
@@ -88,8 +88,7 @@ impl<'a> Probed<'a> {
             token_vocabulary: VOCABULARY,
         });
         let tools = seen.tools.as_ref().filter(|_| subject.entry.is_some());
-        let text_rules =
-            tools.map(|tools| RuleMatch::between(&tooltally_census::ToolSet::EMPTY, tools));
+        let text_rules = tools.map(|tools| RuleMatch::between(&ToolSet::EMPTY, tools));
         Self { identity: Identity::of(subject), seen, tokens, text_rules }
     }
 }

@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use futures_util::StreamExt;
 use tokio::task::spawn_blocking;
 use tooltally_audit::{Project, Subject};
-use tooltally_census::{Hint, Observation, Outcome, Target};
+use tooltally_census::{Hint, Observation, Outcome, Target, ToolSet};
 use tooltally_mcp_probe::Prober;
 use tooltally_scoring::tokens::{self, ContextCost};
 
@@ -54,7 +54,7 @@ pub(crate) struct Args {
     flags: Probing,
 }
 
-/// Not a parser of clap's, whose message would quote the text with its secrets.
+/// Not a clap value parser, because clap's error would quote the text with its secrets.
 fn target(text: &str) -> Result<Target> {
     let target = text.parse();
     ensure!(
@@ -100,8 +100,8 @@ async fn probe_all(
         spawn_blocking(tokens::preload);
     }
     let with_cost = async |(position, seen): (usize, Observation)| {
-        // Off this thread, which keeps the other probes' deadlines.
-        let count = |tools: tooltally_census::ToolSet| {
+        // Count on another thread, so that this one keeps serving the other probes.
+        let count = |tools: ToolSet| {
             spawn_blocking(move || ContextCost::of(tools.tools().map(|tool| tool.definition())))
         };
         let cost = match seen.tools.as_ref().filter(|_| with_tokens) {

@@ -1,12 +1,12 @@
-//! What a config's servers come to together.
+//! Totals for a config's servers: context cost, name clashes, rule matches and unpinned versions.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use tooltally_audit::{RuleMatch, Subject};
-use tooltally_census::{Observation, ToolSet, text::one_line};
-use tooltally_core::text::counted;
+use tooltally_core::text::{counted, one_line};
+use tooltally_core::{Observation, ToolSet};
 use tooltally_scoring::rules::Severity;
 use tooltally_scoring::tokens::{Band, ContextCost, VOCABULARY};
 
@@ -41,28 +41,22 @@ impl Overview {
             return self.unlisted += usize::from(!seen.outcome().answered());
         };
         self.servers += 1;
-        let costs = tools.tools().zip(&cost.per_tool);
-        self.tools.extend(
-            costs.map(|(tool, tokens)| {
-                (Reverse(*tokens), entry.name.clone(), tool.name().to_owned())
-            }),
-        );
-        self.matches.extend(
-            RuleMatch::between(&ToolSet::EMPTY, tools)
-                .into_iter()
-                .map(|found| (entry.name.clone(), found)),
-        );
+        for (tool, tokens) in tools.tools().zip(&cost.per_tool) {
+            self.tools.push((Reverse(*tokens), entry.name.clone(), tool.name().to_owned()));
+        }
+        for found in RuleMatch::between(&ToolSet::EMPTY, tools) {
+            self.matches.push((entry.name.clone(), found));
+        }
     }
 
     pub(super) fn print(mut self) -> Result<()> {
         if self.servers > 0 {
             let total = self.tools.iter().map(|(Reverse(tokens), ..)| u64::from(*tokens)).sum();
-            let (tools, servers) =
-                (counted(self.tools.len(), "tool"), counted(self.servers, "server"));
-            let rest = if self.unlisted > 0 {
-                format!("; {} more gave no list", self.unlisted)
-            } else {
-                String::new()
+            let tools = counted(self.tools.len(), "tool");
+            let servers = counted(self.servers, "server");
+            let rest = match self.unlisted {
+                0 => String::new(),
+                count => format!("; {count} more gave no list"),
             };
             output::line(format_args!(
                 "\nContext cost: {total} tokens in {VOCABULARY} ({}), for {tools} of {servers}{rest}",
@@ -70,42 +64,35 @@ impl Overview {
             ))?;
         }
         self.tools.sort();
-        let costliest =
-            self.tools.iter().take(COSTLIEST).map(|(Reverse(tokens), server, tool)| {
-                format!("{server}: {tool}, {tokens} tokens")
-            });
+        let costliest = (self.tools.iter().take(COSTLIEST))
+            .map(|(Reverse(tokens), server, tool)| format!("{server}: {tool}, {tokens} tokens"));
         section("Costliest tools", costliest)?;
 
         let mut servers_by_tool = BTreeMap::<_, BTreeSet<_>>::new();
         for (_, server, tool) in &self.tools {
             servers_by_tool.entry(tool).or_default().insert(server.as_str());
         }
-        let clashes = servers_by_tool.into_iter().filter(|(_, servers)| servers.len() > 1);
-        section(
-            "Names that clash",
-            clashes
-                .map(|(tool, servers)| format!("{tool}: {}", Vec::from_iter(servers).join(", "))),
-        )?;
+        let clashes = (servers_by_tool.into_iter().filter(|(_, servers)| servers.len() > 1))
+            .map(|(tool, servers)| format!("{tool}: {}", Vec::from_iter(servers).join(", ")));
+        section("Names that clash", clashes)?;
 
         self.matches.sort_by_key(|(server, found)| (Reverse(found.severity), server.clone()));
-        let is_shown = |found: &RuleMatch| found.severity > Severity::Low || output::is_verbose();
-        let (shown, low): (Vec<_>, Vec<_>) =
-            self.matches.iter().partition(|(_, found)| is_shown(found));
-        let shown =
-            shown.into_iter().map(|(server, RuleMatch { tool, rule, severity, excerpt, .. })| {
-                format!("{server}: {tool}: {rule} ({severity}): {excerpt}")
-            });
-        let low = (!low.is_empty())
-            .then(|| format!("{} of low severity, which --verbose shows", low.len()));
-        section("Text-rule matches, for a person to read", shown.chain(low))?;
-        section(
-            "Not pinned to a version, so a new release changes what runs",
-            self.floating.into_iter(),
-        )
+        let mut lines = Vec::new();
+        for (server, RuleMatch { tool, rule, severity, excerpt, .. }) in &self.matches {
+            if *severity > Severity::Low || output::is_verbose() {
+                lines.push(format!("{server}: {tool}: {rule} ({severity}): {excerpt}"));
+            }
+        }
+        if let hidden @ 1.. = self.matches.len() - lines.len() {
+            lines.push(format!("{hidden} of low severity, which --verbose shows"));
+        }
+        section("Text-rule matches, for a person to read", lines)?;
+        section("Not pinned to a version, so a new release changes what runs", self.floating)
     }
 }
 
-fn section(title: &str, lines: impl Iterator<Item = String>) -> Result<()> {
-    let lines: String = lines.map(|line| format!("\n  {}", one_line(&line, 400))).collect();
+fn section(title: &str, lines: impl IntoIterator<Item = String>) -> Result<()> {
+    let lines: String =
+        lines.into_iter().map(|line| format!("\n  {}", one_line(&line, 400))).collect();
     if lines.is_empty() { Ok(()) } else { output::line(format_args!("\n{title}{lines}")) }
 }

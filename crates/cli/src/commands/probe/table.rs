@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use tooltally_audit::{Action, Subject};
-use tooltally_census::{Observation, Outcome, Reason, text::one_line};
+use tooltally_census::{Evidence, Observation, Outcome, Reason, text::one_line};
 use tooltally_mcp_probe::Request;
 use tooltally_scoring::tokens::{ContextCost, VOCABULARY};
 
 use super::overview::Overview;
-use crate::{hints::trouble, output};
+use crate::hints::trouble;
+use crate::output::{self, or_dash};
 
 const DESCRIPTION_CHARS: usize = 70;
 const SHOWN_WARNINGS: usize = 3;
@@ -18,7 +19,7 @@ pub(super) struct Table {
     /// Whether each tool is shown too.
     with_tools: bool,
     has_tokens: bool,
-    /// Only config files have one, and a column of names.
+    /// Present if any server came from a config file. The table then has a column of names.
     overview: Option<Overview>,
     rows: BTreeMap<usize, Row>,
 }
@@ -27,10 +28,6 @@ struct Row {
     cells: Vec<String>,
     tools: Vec<Vec<String>>,
     notes: Vec<String>,
-}
-
-fn or_dash(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| "-".into(), |value| value.to_string())
 }
 
 pub(super) fn print_planned(subjects: &[Subject]) -> Result<()> {
@@ -45,9 +42,8 @@ pub(super) fn print_planned(subjects: &[Subject]) -> Result<()> {
                 &format!("none: {}", seen.detail.as_deref().unwrap_or_default())
             }
         };
-        [subject.name(), subject.what(), &or_dash(subject.version()), plan].map(str::to_owned)
-            [unnamed..]
-            .to_vec()
+        let cells = [subject.name(), subject.what(), &or_dash(subject.version()), plan];
+        cells[unnamed..].iter().map(ToString::to_string).collect()
     };
     if subjects.is_empty() {
         return Ok(());
@@ -57,13 +53,11 @@ pub(super) fn print_planned(subjects: &[Subject]) -> Result<()> {
 
 impl Table {
     pub(super) fn new(subjects: &[Subject]) -> Self {
+        let has_entries = subjects.iter().any(|subject| subject.entry.is_some());
         Self {
             with_tools: subjects.len() == 1 || output::is_verbose(),
             has_tokens: false,
-            overview: subjects
-                .iter()
-                .any(|subject| subject.entry.is_some())
-                .then(Overview::default),
+            overview: has_entries.then(Overview::default),
             rows: BTreeMap::new(),
         }
     }
@@ -87,16 +81,13 @@ impl Table {
             or_dash(seen.prompts.as_ref().map(Vec::len)),
             or_dash(seen.protocol.as_ref()),
         ];
-        let tools = seen.tools.iter().filter(|_| self.with_tools).flat_map(|tools| tools.tools());
-        let tools = (tools.zip(cost.iter().flat_map(|cost| &cost.per_tool)))
-            .map(|(tool, tokens)| {
-                vec![
-                    tool.name().to_owned(),
-                    tokens.to_string(),
-                    one_line(tool.description(), DESCRIPTION_CHARS),
-                ]
-            })
-            .collect();
+        let mut tools = Vec::new();
+        if let Some((listed, cost)) = seen.tools.as_ref().zip(cost).filter(|_| self.with_tools) {
+            for (tool, tokens) in listed.tools().zip(&cost.per_tool) {
+                let description = one_line(tool.description(), DESCRIPTION_CHARS);
+                tools.push(vec![tool.name().to_owned(), tokens.to_string(), description]);
+            }
+        }
         self.has_tokens |= cost.is_some();
         self.overview.iter_mut().for_each(|overview| overview.add(subject, seen, cost));
         self.rows.insert(position, Row { cells, tools, notes: notes(subject, seen) });
@@ -117,10 +108,8 @@ impl Table {
         ];
         // The names leave no room for the last columns.
         let shown = if self.overview.is_some() { 0..7 } else { 1..header.len() };
-        output::table(
-            &header[shown.clone()],
-            self.rows.values().map(|row| row.cells[shown.clone()].to_vec()),
-        )?;
+        let rows = self.rows.values().map(|row| row.cells[shown.clone()].to_vec());
+        output::table(&header[shown.clone()], rows)?;
         let is_one = self.rows.len() == 1;
         for Row { cells, tools, notes } in self.rows.into_values() {
             if !notes.is_empty() || !tools.is_empty() && !is_one {
@@ -158,14 +147,10 @@ fn notes(subject: &Subject, seen: &Observation) -> Vec<String> {
         note("warning", &format!("{more} more, which --verbose shows"));
     }
     if output::is_verbose() {
-        let evidence = &seen.evidence;
-        evidence.exit_status.iter().for_each(|status| note("exit status", &status.to_string()));
-        evidence.http_status.iter().for_each(|status| note("HTTP status", &status.to_string()));
-        for (label, text) in [
-            ("stderr", &evidence.stderr),
-            ("stdout", &evidence.stdout),
-            ("body", &evidence.http_body),
-        ] {
+        let Evidence { exit_status, http_status, stderr, stdout, http_body, .. } = &seen.evidence;
+        exit_status.iter().for_each(|status| note("exit status", &status.to_string()));
+        http_status.iter().for_each(|status| note("HTTP status", &status.to_string()));
+        for (label, text) in [("stderr", stderr), ("stdout", stdout), ("body", http_body)] {
             notes.extend(text.lines().map(|line| format!("{label} | {line}")));
         }
     }

@@ -17,8 +17,8 @@ use print::Format;
 
 const MAX_TABLE: u64 = 2 << 30;
 const MAX_WEIGHTS: u64 = 1 << 20;
-/// How alike two names must be for one to look like a slip. Tables have many other columns.
-const SLIP: f64 = 0.88;
+/// How similar a column name must be to count as a typo. It is high, as most others are unrelated.
+const TYPO: f64 = 0.88;
 
 const EXAMPLES: &str = "Examples:
   tooltally score pulse agents.csv
@@ -71,11 +71,9 @@ pub(super) fn run(args: Args) -> Result<Answer> {
         Table::score(text, args.formula, &weights).map_err(|error| anyhow!("{name}: {error}"))
     })?;
     for ignored in table.ignored_columns() {
-        let is_close = |meant: &&str| strsim::jaro_winkler(&ignored.to_lowercase(), meant) > SLIP;
+        let is_close = |meant: &&str| strsim::jaro_winkler(&ignored.to_lowercase(), meant) > TYPO;
         if let Some(meant) = nearest(ignored, table.absent_columns()).filter(is_close) {
-            output::warning(format_args!(
-                "ignored the column `{ignored}`; did you mean `{meant}`?"
-            ));
+            output::warning(format!("ignored the column `{ignored}`; did you mean `{meant}`?"));
         }
     }
     match args.explain {

@@ -44,11 +44,8 @@ pub(super) fn ranking(
             let rank_width = count.to_string().len().max("rank".len());
             let widths = table.ids().take(count).map(|id| shown(id).width());
             let id_width = widths.filter(|&width| width <= WIDEST_ID).fold("id".len(), usize::max);
-            let titles: String = ["score"]
-                .into_iter()
-                .chain(terms())
-                .map(|name| format!("  {name:>NUMBER_WIDTH$}"))
-                .collect();
+            let names = ["score"].into_iter().chain(terms());
+            let titles: String = names.map(|name| format!("  {name:>NUMBER_WIDTH$}")).collect();
             output::line(format_args!("{:>rank_width$}  {:id_width$}{titles}", "rank", "id"))?;
             print_rows(table, count, |row, lines| add_columns(row, rank_width, id_width, lines))
         }
@@ -86,11 +83,8 @@ fn numbers(score: &Score) -> impl Iterator<Item = (&'static str, Option<f64>)> {
 }
 
 fn shown(id: &str) -> Cow<'_, str> {
-    if id.bytes().all(|byte| byte.is_ascii_graphic()) {
-        id.into()
-    } else {
-        one_line(id, usize::MAX).into()
-    }
+    let is_plain = id.bytes().all(|byte| byte.is_ascii_graphic());
+    if is_plain { id.into() } else { one_line(id, usize::MAX).into() }
 }
 
 fn add_csv(row: &Row<'_>, lines: &mut Vec<u8>) -> Result<()> {
