@@ -359,6 +359,8 @@ mod tests {
             let error = text.parse::<Target>().unwrap_err();
             assert!(!format!("{error} {error:?}").contains("s3cret"), "{error}");
         }
+        let error = "https://me:hunter22@git.example".parse::<crate::RepositoryId>().unwrap_err();
+        assert!(!error.to_string().contains("hunter22"), "{error}");
         let error = "nmp:@acme/tides".parse::<Target>().unwrap_err();
         assert!(error.to_string().contains("nmp:@acme/tides"));
     }

@@ -48,7 +48,7 @@ pub use reading::{
     ConfigCoverage, ConfigUse, Incident, Measure, PackageFacts, Point, Reading, ReadingState,
     Release, RepositoryFacts, Series, Signal, SkillFile, Source, SourceInfo, Subject,
 };
-pub use repository::RepositoryId;
+pub use repository::{CodeFile, RepositoryId};
 pub use secrets::{Secrets, holds_a_credential, is_private_file};
 pub use setup::{Setup, Variable};
 pub use text::Cut;

@@ -1,5 +1,6 @@
 //! One spelling for the many ways of writing a repository's address.
 
+use crate::Secrets;
 use std::{fmt, str::FromStr};
 
 use crate::{IdError, serde_as_text};
@@ -85,11 +86,26 @@ impl FromStr for RepositoryId {
     type Err = IdError;
 
     fn from_str(text: &str) -> Result<Self, IdError> {
-        Self::read(text).ok_or_else(|| IdError::Repository(text.to_owned()))
+        Self::read(text).ok_or_else(|| IdError::Repository(Secrets::mask_typed(text)))
     }
 }
 
 serde_as_text!(RepositoryId);
+
+/// A file that a code search found.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CodeFile {
+    /// The repository that holds it.
+    pub repository: RepositoryId,
+    /// GitHub's number for that repository.
+    pub repository_number: i64,
+    /// GitHub's number for that repository's owner.
+    pub owner_number: i64,
+    /// Its path there.
+    pub path: String,
+    /// Git's hash of its contents, which unedited copies share.
+    pub blob: String,
+}
 
 #[cfg(test)]
 mod tests {

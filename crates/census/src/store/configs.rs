@@ -1,29 +1,15 @@
 //! Public config files, and the exact counts that follow from parsing them.
 
 use std::collections::HashMap;
+use tooltally_core::CodeFile;
 
 use jiff::civil::Date;
 
 use super::sql::{Db, Json, Text};
 use super::{Result, Store};
-use crate::{ConfigCoverage, ConfigUse, RepositoryId, ServerId};
+use crate::{ConfigCoverage, ConfigUse, ServerId};
 
 const COVERAGE: &str = "config coverage";
-
-/// A config file that a search listed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ConfigFile {
-    /// The repository that holds it.
-    pub repository: RepositoryId,
-    /// GitHub's number for that repository.
-    pub repository_number: i64,
-    /// GitHub's number for that repository's owner.
-    pub owner_number: i64,
-    /// Its path there.
-    pub path: String,
-    /// Git's hash of its contents.
-    pub blob: String,
-}
 
 impl Store {
     /// How widely each server is configured, and how many of GitHub's config files were read.
@@ -57,13 +43,13 @@ impl Store {
 
     /// One copy of each listed file that was not read yet and whose hash sorts after `after`, in
     /// that order, up to `limit`.
-    pub fn unread_config_files(&self, after: &str, limit: u32) -> Result<Vec<ConfigFile>> {
+    pub fn unread_config_files(&self, after: &str, limit: u32) -> Result<Vec<CodeFile>> {
         let sql = "SELECT name, repository, owner, path, blob FROM config_files
                    WHERE blob > ? AND blob NOT IN (SELECT blob FROM config_blobs)
                    GROUP BY blob ORDER BY blob LIMIT ?";
         self.db().all(sql, (after, limit), |row| {
             let (Text(repository), repository_number, owner_number, path, blob) = row.try_into()?;
-            Ok(ConfigFile { repository, repository_number, owner_number, path, blob })
+            Ok(CodeFile { repository, repository_number, owner_number, path, blob })
         })
     }
 
@@ -77,8 +63,8 @@ impl Store {
     }
 }
 
-pub(super) fn record_file(db: &Db, file: &ConfigFile, sweep: u32) -> Result<()> {
-    let ConfigFile { repository, repository_number, owner_number, path, blob } = file;
+pub(super) fn record_file(db: &Db, file: &CodeFile, sweep: u32) -> Result<()> {
+    let CodeFile { repository, repository_number, owner_number, path, blob } = file;
     let row = (repository_number, path, owner_number, Text(repository), blob, sweep);
     db.run("INSERT OR REPLACE INTO config_files VALUES (?, ?, ?, ?, ?, ?)", row).map(drop)
 }

@@ -48,7 +48,7 @@ pub enum Learned {
     /// All the skill files that a repository holds now, each as its path and Git's hash of it.
     SkillPaths(RepositoryId, Vec<(String, String)>),
     /// A public config file, and the number of the sweep that listed it.
-    ConfigFile(configs::ConfigFile, u32),
+    ConfigFile(tooltally_core::CodeFile, u32),
     /// The servers that the config file with this Git hash starts.
     ConfigBlob(String, Vec<ServerId>),
 }

@@ -55,7 +55,6 @@ use crate::private_file;
 use sql::Db;
 
 pub use checks::{Check, Checks};
-pub use configs::ConfigFile;
 pub use forget::Forgotten;
 pub use history::{History, Night, ProbeRecord, Probed};
 pub use latest::{Dated, Latest};
@@ -63,6 +62,7 @@ pub use learned::{Learned, Lookup, LookupKind};
 pub use merge::{Merged, Shortfall};
 pub use tool_history::{Sighting, ToolHistory, UnlistedVersion};
 pub use tool_lists::ToolListId;
+pub use tooltally_core::CodeFile;
 
 /// Why the store could not be opened, read or written.
 #[derive(Debug, thiserror::Error)]

@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use rusqlite::Connection;
 use serde::de::DeserializeOwned;
 use tooltally_census::plan::{ResultsWriter, Shard};
-use tooltally_census::store::{ConfigFile, Learned, Lookup, LookupKind};
+use tooltally_census::store::{CodeFile, Learned, Lookup, LookupKind};
 use tooltally_census::{
     ListedPackage, Listing, ListingSource, Measure, Product, Reading, ReadingState, RepositoryId,
     Signal, Source, Subject, report, utc_day,
@@ -51,7 +51,7 @@ fn record_signals(store: &Store) {
     let lookup = Lookup { checked: day, state: ReadingState::Value, tag: Some("etag".into()) };
     let (path, blob) = ("mcp.json".into(), "b10b".to_owned());
     let config =
-        ConfigFile { repository: repository(), repository_number: 1, owner_number: 2, path, blob };
+        CodeFile { repository: repository(), repository_number: 1, owner_number: 2, path, blob };
     let learned = [
         downloads("old-name", days(5)),
         downloads("tides", days(70_000)),

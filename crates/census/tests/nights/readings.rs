@@ -1,7 +1,7 @@
 //! What the store keeps of outside services' answers.
 
 use jiff::civil::{Date, date};
-use tooltally_census::store::{ConfigFile, Learned, Store};
+use tooltally_census::store::{CodeFile, Learned, Store};
 use tooltally_census::{
     ConfigUse, Listing, ListingSource, Measure, PackageFacts, Reading, ReadingState, Release,
     RepositoryFacts, RepositoryId, Series, Signal, Source, Subject,
@@ -114,10 +114,7 @@ fn config_files_count_by_repository_owner_and_content() {
     let store = Store::in_memory().unwrap();
     let file = |repository_number, owner_number, path: &str, blob: &str| {
         let (repository, path, blob) = ("a/b".parse().unwrap(), path.into(), blob.into());
-        Learned::ConfigFile(
-            ConfigFile { repository, repository_number, owner_number, path, blob },
-            1,
-        )
+        Learned::ConfigFile(CodeFile { repository, repository_number, owner_number, path, blob }, 1)
     };
     let server = "npm:tides".parse::<tooltally_census::ServerId>().unwrap();
     let template = Learned::ConfigBlob("t".into(), vec![server.clone()]);

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use tooltally_core::Observation;
+use tooltally_core::{Observation, PackageId, readers::Version};
 
 use super::Installer;
 use super::cache::{Contents, Lease, Record};
 use super::interpreters::Runtime;
 use super::session::{Installed, Session, Wanted};
 use super::step::{Result, blocking};
-use crate::sandbox::Job;
+use crate::{registry::RegistryError, sandbox::Job};
+
+pub(super) type Versions = std::result::Result<Vec<Version>, RegistryError>;
 
 /// A registry, with the installer and runtime of its packages. `files` is an install's folder.
 #[async_trait]
@@ -20,6 +22,9 @@ pub(super) trait Ecosystem: Sync {
 
     /// Whether the text is an exact version, rather than a tag or a range.
     fn is_exact(&self, version: &str) -> bool;
+
+    /// Every version of a package, lowest first.
+    async fn versions(&self, installer: &Installer, id: &PackageId) -> Versions;
 
     /// The version to install. `None` asks for the latest.
     async fn resolve(&self, session: &Session<'_>, asked: Option<&str>) -> Result<Wanted>;

@@ -127,10 +127,7 @@ impl Installer {
 
     /// Every version of a package, lowest first.
     pub async fn versions(&self, id: &PackageId) -> Result<Vec<readers::Version>, RegistryError> {
-        match id.registry() {
-            Registry::Npm => self.npm.versions(id).await,
-            Registry::Pypi => self.python_index.versions(id).await,
-        }
+        ecosystem(id).versions(self, id).await
     }
 
     /// Installs a version, tag or range of a package, `None` being the latest, and probes it. An exact
@@ -162,10 +159,14 @@ impl Installer {
 
 impl Session<'_> {
     fn ecosystem(&self) -> &'static dyn Ecosystem {
-        match self.id.registry() {
-            Registry::Npm => &npm::Npm,
-            Registry::Pypi => &python::Python,
-        }
+        ecosystem(self.id)
+    }
+}
+
+fn ecosystem(id: &PackageId) -> &'static dyn Ecosystem {
+    match id.registry() {
+        Registry::Npm => &npm::Npm,
+        Registry::Pypi => &python::Python,
     }
 }
 

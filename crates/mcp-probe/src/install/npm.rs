@@ -17,7 +17,11 @@ use super::interpreters::{Runtime, all_nodes};
 use super::session::{Installed, Session, Wanted};
 use super::step::{Failure, Result, installer};
 use super::{
-    Installer, cache::Contents, ecosystem::Ecosystem, egress::EgressProxy, ranked_programs,
+    Installer,
+    cache::Contents,
+    ecosystem::{Ecosystem, Versions},
+    egress::EgressProxy,
+    ranked_programs,
 };
 use crate::files::{entries_in, remove_tree};
 use crate::{runtime, sandbox::Job};
@@ -32,6 +36,10 @@ impl Ecosystem for Npm {
 
     fn is_exact(&self, version: &str) -> bool {
         semver::Version::parse(version).is_ok()
+    }
+
+    async fn versions(&self, installer: &Installer, id: &PackageId) -> Versions {
+        installer.npm.versions(id).await
     }
 
     async fn resolve(&self, session: &Session<'_>, asked: Option<&str>) -> Result<Wanted> {

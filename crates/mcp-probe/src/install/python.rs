@@ -12,7 +12,12 @@ use super::interpreters::{Runtime, all_pythons, dotted, version_of};
 use super::session::{Installed, Session, Wanted};
 use super::source_build::missing_wheel;
 use super::step::{Failure, Result, installer};
-use super::{Installer, cache::Contents, ecosystem::Ecosystem, ranked_programs};
+use super::{
+    Installer,
+    cache::Contents,
+    ecosystem::{Ecosystem, Versions},
+    ranked_programs,
+};
 use crate::{files::paths_in, pattern::pattern, sandbox::Job};
 
 /// How many of a package's dependencies may be built from source.
@@ -30,6 +35,10 @@ impl Ecosystem for Python {
 
     fn is_exact(&self, _: &str) -> bool {
         true
+    }
+
+    async fn versions(&self, installer: &Installer, id: &PackageId) -> Versions {
+        installer.python_index.versions(id).await
     }
 
     async fn resolve(&self, session: &Session<'_>, asked: Option<&str>) -> Result<Wanted> {

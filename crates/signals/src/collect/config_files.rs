@@ -8,7 +8,7 @@ use std::path::Path;
 
 use jiff::{ToSpan, civil::Date};
 use serde::{Deserialize, Serialize};
-use tooltally_census::store::{ConfigFile, Learned};
+use tooltally_census::store::Learned;
 use tooltally_core::client_config::{self, Context};
 use tooltally_core::{ServerId, Source};
 
@@ -72,8 +72,7 @@ pub(super) async fn sweep(run: &Run<'_>, roster: &Roster) -> Result {
         };
         sweep.advance(slice, &found);
         let files = found.items.into_iter().filter(|file| NAMES.contains(&file_name(file)));
-        let learned: Vec<_> =
-            files.map(|file| Learned::ConfigFile(stored(file), sweep.number)).collect();
+        let learned: Vec<_> = files.map(|file| Learned::ConfigFile(file, sweep.number)).collect();
         run.keep(LIST, 1, &learned)?;
         if sweep.pending.is_empty() {
             run.store.forget_config_files_before(sweep.number)?;
@@ -141,7 +140,7 @@ async fn read_listed(run: &Run<'_>, roster: &Roster) -> Result<bool> {
 }
 
 /// The servers that a file starts. One that is not a valid config starts none.
-fn servers(text: &str, file: &ConfigFile, roster: &Roster) -> Vec<ServerId> {
+fn servers(text: &str, file: &CodeFile, roster: &Roster) -> Vec<ServerId> {
     let context = Context { path: Some(Path::new(&file.path)), ..Context::default() };
     let entries =
         client_config::read(text.as_bytes(), &context).map_or(Vec::new(), |config| config.entries);
@@ -160,9 +159,4 @@ fn servers(text: &str, file: &ConfigFile, roster: &Roster) -> Vec<ServerId> {
 
 fn file_name(file: &CodeFile) -> &str {
     file.path.rsplit('/').next().unwrap_or_default()
-}
-
-fn stored(file: CodeFile) -> ConfigFile {
-    let CodeFile { repository, repository_number, owner_number, path, blob } = file;
-    ConfigFile { repository, repository_number, owner_number, path, blob }
 }

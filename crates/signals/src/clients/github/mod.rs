@@ -22,9 +22,10 @@ use crate::{RepositoryId, Source, days_before};
 pub use files::{FILE_BATCH, Tree, blob, blobs, readme, readmes, skill_files};
 pub use repositories::{BATCH, Repository, releases, repositories, repository, star_history};
 pub use search::{
-    CodeFile, Found, PullRequests, RESULT_CAP, Total, code_count, pull_requests, queries,
-    search_code, search_repositories,
+    Found, PullRequests, RESULT_CAP, Total, code_count, pull_requests, queries, search_code,
+    search_repositories,
 };
+pub use tooltally_core::CodeFile;
 
 const MAX_WAIT: Duration = Duration::from_secs(24 * 3600);
 

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned, de::IgnoredAny};
 use serde_json::Value;
+use tooltally_core::CodeFile;
 use tooltally_core::{Listing, ListingSource, ListingStatus};
 use tooltally_net::Request;
 
@@ -73,21 +74,6 @@ pub struct Total {
     pub files: u64,
     /// Whether it is too rough for a difference to mean anything.
     pub estimate: bool,
-}
-
-/// A file that a code search found.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct CodeFile {
-    /// The repository that holds it.
-    pub repository: RepositoryId,
-    /// GitHub's number for that repository.
-    pub repository_number: i64,
-    /// GitHub's number for that repository's owner.
-    pub owner_number: i64,
-    /// Its path there.
-    pub path: String,
-    /// Git's hash of its contents, which unedited copies share.
-    pub blob: String,
 }
 
 /// An agent's public pull requests that were opened in one span of days.
