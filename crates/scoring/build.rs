@@ -1,4 +1,5 @@
 //! Hashes the crate's source, so that a cache of its results is dropped whenever a rule changes.
+//! `core` and `census` link to this file.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{fs, io, path::Path};

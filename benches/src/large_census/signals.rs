@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 use rayon::prelude::*;
 use tooltally_census::store::{Learned, Store};
-use tooltally_census::{Measure, PackageFacts, Reading, Registry, Release, RepositoryFacts};
+use tooltally_census::{
+    Measure, PackageFacts, Reading, Registry, RepositoryFacts, RepositoryRelease,
+};
 use tooltally_census::{Signal, Source, Subject};
 
 use super::{Day, LargeCensus, members::Member, shapes::Shapes};
@@ -47,11 +49,12 @@ fn facts(member: &Member, days: &RangeInclusive<Day>) -> Vec<Learned> {
         pushed_at: released_at,
         ..RepositoryFacts::default()
     };
-    let releases = (member.state(*days.start()).release..=newest).map(|release| Release {
-        tag: format!("v1.{release}.0"),
-        published_at: member.released_on(release).moment(),
-        notes: format!("Fixes #{}.", member.dice.roll(("notes", release), 900)),
-    });
+    let releases =
+        (member.state(*days.start()).release..=newest).map(|release| RepositoryRelease {
+            tag: format!("v1.{release}.0"),
+            published_at: member.released_on(release).moment(),
+            notes: format!("Fixes #{}.", member.dice.roll(("notes", release), 900)),
+        });
     let mut learned = vec![
         Learned::Repository(member.repository.clone(), repository),
         Learned::Releases(member.repository.clone(), releases.collect()),

@@ -107,7 +107,7 @@ impl Project {
         count_tokens: bool,
         on_event: impl FnMut(Event<'_>),
     ) -> Result<CheckReport> {
-        let (gone, network) = (self.select_with(pins)?, options.settings.network);
+        let (gone, network) = (self.only_pinned(pins)?, options.settings.network);
         let unpinned =
             self.subjects.extract_if(.., |subject| !pins.servers.contains_key(subject.name()));
         let unpinned: Vec<_> = unpinned.map(|subject| without_a_pin(&subject)).collect();

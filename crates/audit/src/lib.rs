@@ -18,5 +18,5 @@ pub use lock::LockFile;
 pub use pinning::{LockResult, ServerLock};
 pub use project::{Event, Project, Selection, probe_all};
 pub use subject::{Action, Subject, SubjectEntry};
-pub use tooltally_core::{client_config, text};
-pub use tooltally_mcp_probe::{ProberOptions, sandbox};
+pub use tooltally_core::{Hint, Observation, Outcome, client_config, text};
+pub use tooltally_mcp_probe::{ProberOptions, install::default_cache, sandbox};

@@ -7,7 +7,7 @@ use tooltally_mcp_probe::ProberOptions;
 use crate::changes::RuleMatch;
 use crate::error::Result;
 use crate::lock::{LockFile, ToolListing};
-use crate::project::{Event, Project, probe_all};
+use crate::project::{Event, Project, observe_all};
 use crate::subject::Subject;
 
 /// Stands for the project's folder, which differs from machine to machine.
@@ -62,12 +62,12 @@ impl ServerLock {
 impl Project {
     /// Probes the selected servers, and brings their pins up to date. The caller saves the pins.
     pub async fn lock(
-        mut self,
+        self,
         pins: &mut LockFile,
         options: ProberOptions,
         on_event: impl FnMut(Event<'_>),
     ) -> Result<Vec<ServerLock>> {
-        let gone = self.select_with(pins)?;
+        let gone = self.only_pinned(pins)?;
         let mut report = Vec::new();
         for answer in self.list(options, on_event).await {
             let subject = answer.subject;
@@ -101,9 +101,9 @@ impl Project {
         Ok(report)
     }
 
-    /// Applies the selection, and returns the selected names that only the lock file has.
-    pub(crate) fn select_with(&mut self, pins: &LockFile) -> Result<Vec<String>> {
-        self.select(&Vec::from_iter(pins.servers.keys().map(String::as_str)))?;
+    /// Checks the selection, and returns the selected names that only the lock file has.
+    pub(crate) fn only_pinned(&self, pins: &LockFile) -> Result<Vec<String>> {
+        self.check_names(&Vec::from_iter(pins.servers.keys().map(String::as_str)))?;
         let selected = pins.servers.keys().filter(|name| self.selection.includes(name));
         let gone =
             selected.filter(|name| self.subjects.iter().all(|subject| subject.name() != *name));
@@ -117,7 +117,7 @@ impl Project {
         on_event: impl FnMut(Event<'_>),
     ) -> Vec<Answer<'_>> {
         let prober = self.prober(options);
-        let mut results: Vec<_> = probe_all(&prober, &self.subjects, on_event).collect().await;
+        let mut results: Vec<_> = observe_all(&prober, &self.subjects, on_event).collect().await;
         results.sort_by_key(|(position, _)| *position);
         let credentials = self.selection.with_credentials;
         let answer = |(at, seen)| Answer::new(&self.subjects[at], seen, credentials);
@@ -150,7 +150,7 @@ impl<'a> Answer<'a> {
             let json = tools.as_ref().and_then(|tools| serde_json::to_string(tools).ok());
             tools = json.and_then(|json| serde_json::from_str(&portable(&json)).ok()).or(tools);
         }
-        Self { subject, seen, tools, conditions, credentials }
+        Self { subject, seen: subject.mask_arguments(seen), tools, conditions, credentials }
     }
 
     pub(crate) fn listed(&self) -> Option<ToolListing<'_>> {

@@ -1,6 +1,6 @@
 //! The servers in a project's config files, and probing them. The files are untrusted.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use futures_util::{Stream, StreamExt, stream};
@@ -48,11 +48,12 @@ pub enum Event<'a> {
     Probed(&'a str, Outcome),
 }
 
-/// Servers that are ready to probe.
+/// The selected servers, ready to probe.
 pub struct Project {
-    /// The servers, in the order of their files.
-    pub subjects: Vec<Subject>,
+    pub(crate) subjects: Vec<Subject>,
     pub(crate) selection: Selection,
+    /// The names of all its servers, selected or not.
+    names: Vec<String>,
     /// Files with credentials, which no confined server may read.
     private: Vec<PathBuf>,
 }
@@ -60,7 +61,7 @@ pub struct Project {
 impl Project {
     /// A project with no servers yet.
     pub fn new(selection: Selection) -> Self {
-        Self { subjects: Vec::new(), selection, private: Vec::new() }
+        Self { subjects: Vec::new(), selection, names: Vec::new(), private: Vec::new() }
     }
 
     /// Reads the config files of a selection. It starts nothing.
@@ -68,7 +69,7 @@ impl Project {
         let files = config_files::named_or_found(&selection.configs)?;
         let with_credentials = selection.with_credentials;
         let mut project = Self::new(selection);
-        let (mut entries, mut names) = (Vec::new(), HashSet::new());
+        let (mut entries, mut names, mut subjects) = (Vec::new(), HashSet::new(), Vec::new());
         for file in files {
             let (as_written, real) = (file.parse(false)?, file.parse(true)?);
             for text in &as_written.warnings {
@@ -89,19 +90,50 @@ impl Project {
                 if !names.insert(written.name.clone()) {
                     written.name = format!("{} ({})", written.name, file.path.display());
                 }
-                let subject = Subject::of_entry(&file.workspace, written, real, with_credentials);
-                project.subjects.push(subject);
+                subjects.push(Subject::of_entry(&file.workspace, written, real, with_credentials));
             }
         }
+        project.prepend(subjects);
         Ok(project)
     }
 
-    /// Applies the selection's lists of names, which may also name one of `others`.
-    /// [`Self::lock`] and [`Self::check`] do this themselves.
-    pub fn select(&mut self, others: &[&str]) -> Result<()> {
-        let Self { subjects, selection, .. } = self;
-        let known = || subjects.iter().map(Subject::name).chain(others.iter().copied());
-        let Selection { only, except, trust, .. } = &*selection;
+    /// Adds those of these servers that are selected, before the ones that it has.
+    pub fn prepend(&mut self, mut subjects: Vec<Subject>) {
+        self.names.splice(..0, subjects.iter().map(|subject| subject.name().to_owned()));
+        subjects.retain(|subject| self.selection.includes(subject.name()));
+        for subject in &mut subjects {
+            if self.selection.trust.iter().any(|name| name == subject.name()) {
+                subject.trust();
+            }
+        }
+        self.subjects.splice(..0, subjects);
+    }
+
+    /// Whether it has no server, selected or not.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The selected servers, in order. It is an error if the selection has a name that none has.
+    pub fn subjects(&self) -> Result<&[Subject]> {
+        self.check_names(&[]).map(|()| &self.subjects[..])
+    }
+
+    /// Probes the selected servers, and returns them in order with their results.
+    pub async fn probe(
+        &self,
+        options: ProberOptions,
+        on_event: impl FnMut(Event<'_>),
+    ) -> Result<Vec<(&Subject, Observation)>> {
+        let (subjects, prober) = (self.subjects()?, self.prober(options));
+        let results: BTreeMap<_, _> = probe_all(&prober, subjects, on_event).collect().await;
+        Ok(subjects.iter().zip(results.into_values()).collect())
+    }
+
+    /// Checks that each name in the selection is that of a server, or one of `others`.
+    pub(crate) fn check_names(&self, others: &[&str]) -> Result<()> {
+        let known = || self.names.iter().map(String::as_str).chain(others.iter().copied());
+        let Selection { only, except, trust, .. } = &self.selection;
         let lists = [(NameList::Only, only), (NameList::Except, except), (NameList::Trust, trust)];
         for (list, names) in lists {
             if let Some(unknown) = names.iter().find(|name| known().all(|known| known != *name)) {
@@ -110,10 +142,6 @@ impl Project {
                 return Err(Error::UnknownName { list, name, nearest });
             }
         }
-        subjects.retain(|subject| selection.includes(subject.name()));
-        let trusted =
-            subjects.iter_mut().filter(|subject| trust.iter().any(|name| name == subject.name()));
-        trusted.for_each(Subject::trust);
         Ok(())
     }
 
@@ -130,15 +158,25 @@ impl Project {
     }
 }
 
-/// Probes the subjects side by side. Each result comes with its subject's position.
+/// Probes the subjects side by side. Each result comes as it is ready, with its subject's position.
 pub fn probe_all(
+    prober: &Prober,
+    subjects: &[Subject],
+    on_event: impl FnMut(Event<'_>),
+) -> impl Stream<Item = (usize, Observation)> {
+    observe_all(prober, subjects, on_event)
+        .map(|(at, seen)| (at, subjects[at].mask_arguments(seen)))
+}
+
+/// The same with the arguments in each result as they were passed, for hashing.
+pub(crate) fn observe_all(
     prober: &Prober,
     subjects: &[Subject],
     mut on_event: impl FnMut(Event<'_>),
 ) -> impl Stream<Item = (usize, Observation)> {
     on_event(Event::Probing(subjects.len()));
     let probe =
-        move |position: usize| async move { (position, subjects[position].probe(prober).await) };
+        move |position: usize| async move { (position, subjects[position].observe(prober).await) };
     let results = stream::iter(0..subjects.len()).map(probe);
     let results = results.buffer_unordered(prober.requests_in_flight());
     results.inspect(move |(at, seen)| on_event(Event::Probed(subjects[*at].name(), seen.outcome())))

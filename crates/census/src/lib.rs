@@ -29,9 +29,9 @@ pub use tooltally_core::{
     Incident, Item, Library, ListResult, ListResults, ListedPackage, ListedRemote, Listing,
     ListingError, ListingSource, ListingStatus, Measure, Observation, OtherForm, Outcome,
     PackageFacts, PackageId, Point, Product, ProductFact, Reading, ReadingState, Reason, Registry,
-    RegistryRecord, Release, RepositoryFacts, RepositoryId, Secrets, Series, ServerId, Setup,
-    Signal, SkillFile, Source, SourceInfo, SourceList, SourceTool, Subject, Target, Timings, Tool,
-    ToolSet, Transport, UnknownName, Variable, drift, readers, text, utc_day,
+    RegistryRecord, RepositoryFacts, RepositoryId, RepositoryRelease, Secrets, Series, ServerId,
+    Setup, Signal, SkillFile, Source, SourceInfo, SourceList, SourceTool, Subject, Target, Timings,
+    Tool, ToolSet, Transport, UnknownName, Variable, drift, readers, text, utc_day,
 };
 #[cfg(feature = "text-rules")]
 pub use tooltally_scoring::rules::new_matches;

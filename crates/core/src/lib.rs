@@ -46,10 +46,13 @@ pub use probe_settings::ProbeSettings;
 pub use product::{FactKind, Library, Product, ProductFact};
 pub use reading::{
     ConfigCoverage, ConfigUse, Incident, Measure, PackageFacts, Point, Reading, ReadingState,
-    Release, RepositoryFacts, Series, Signal, SkillFile, Source, SourceInfo, Subject,
+    RepositoryFacts, RepositoryRelease, Series, Signal, SkillFile, Source, SourceInfo, Subject,
 };
 pub use repository::{CodeFile, RepositoryId};
 pub use secrets::{Secrets, holds_a_credential, is_private_file};
 pub use setup::{Setup, Variable};
 pub use text::Cut;
 pub use tools::{Item, SourceList, SourceTool, Tool, ToolSet};
+
+/// A hash of this crate's source, for the key of a cache of its results.
+pub const EDITION: &str = env!("SOURCE_HASH");

@@ -179,7 +179,11 @@ impl Prober {
                 Box::pin(self.installer.probe(launcher, id, version.as_deref(), start)).await
             }
             Request::Remote(remote) => self.http.probe(remote, &launcher.config.options).await,
-            Request::Command { command, start } => Box::pin(launcher.probe(command, start)).await,
+            Request::Command { command, start } => {
+                // Only a folder that exists can be hidden, and an install may begin at any time.
+                self.installer.create_cache();
+                Box::pin(launcher.probe(command, start)).await
+            }
         }
     }
 

@@ -165,13 +165,13 @@ impl<'a> Subject<'a> {
 /// For pages one folder below the site's root.
 #[derive(Template)]
 #[template(path = "parts/listing.html")]
-pub(super) struct Listing<'a> {
+pub(super) struct RankedTable<'a> {
     /// The formula that gives the rank and score.
     pub formula: Formula,
     pub subjects: &'a [Subject<'a>],
 }
 
-impl Listing<'_> {
+impl RankedTable<'_> {
     fn categories(&self) -> BTreeSet<&str> {
         self.subjects.iter().filter_map(|subject| subject.category()).collect()
     }

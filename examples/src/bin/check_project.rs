@@ -2,17 +2,16 @@
 
 use std::{error::Error, process::ExitCode};
 
-use tooltally_audit::{
-    Changes, LockFile, ProberOptions, Project, Selection, sandbox, text::one_line,
-};
-use tooltally_mcp_probe::install::default_cache;
+use tooltally_audit::{Changes, LockFile, ProberOptions, Project, Selection};
+use tooltally_audit::{default_cache, sandbox, text::one_line};
 
 fn main() -> ExitCode {
     // Each server is supervised by a second copy of this program, which must start no threads.
     sandbox::serve_if_helper().unwrap_or_else(|| match check() {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {
-            eprintln!("error: {}", one_line(&error.to_string(), 400));
+            let causes = std::iter::successors(Some(&*error), |&error| error.source());
+            causes.for_each(|cause| eprintln!("error: {}", one_line(&cause.to_string(), 400)));
             ExitCode::from(2)
         }
     })

@@ -52,6 +52,7 @@ pub struct PinnedConditions {
 
 /// How a server differs from its pin.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct PinChanges {
     /// How it is started differently, a sentence for each way.
     pub conditions: Vec<String>,

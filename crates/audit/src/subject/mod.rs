@@ -72,6 +72,16 @@ impl Subject {
 
     /// Probes it, and masks its secrets in the result.
     pub async fn probe(&self, prober: &Prober) -> Observation {
+        self.mask_arguments(self.observe(prober).await)
+    }
+
+    pub(crate) fn mask_arguments(&self, mut seen: Observation) -> Observation {
+        seen.conditions.args.iter_mut().for_each(|arg| *arg = self.secrets.mask(arg));
+        seen
+    }
+
+    /// Probes it, and masks all but the arguments.
+    pub(crate) async fn observe(&self, prober: &Prober) -> Observation {
         let mut seen = match (&self.action, &self.entry) {
             (Action::Probe(request), Some(entry)) => entry.withheld.probe(prober, request).await,
             (Action::Probe(request), None) => prober.probe(request).await,

@@ -188,12 +188,12 @@ impl Count {
 
 /// The results of one family on one night, counted.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct OutcomeCounts {
     by_outcome: [u64; Outcome::ALL.len()],
     broken: u64,
 }
 
-impl Tally {
+impl OutcomeCounts {
     /// Counts one result.
     pub fn add(&mut self, outcome: Outcome, counts_against: bool) {
         self.by_outcome[outcome as usize] += 1;

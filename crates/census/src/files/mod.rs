@@ -26,7 +26,7 @@ pub use gap::{Gap, GapError};
 #[cfg(feature = "report")]
 pub(crate) use manifest::Hashing;
 pub use manifest::{FileEntry, Manifest, VersionEntry};
-pub use metrics::{Count, FailureClass, Metric, MetricKind, OtherMetric, Tally};
+pub use metrics::{Count, FailureClass, Metric, MetricKind, OtherMetric, OutcomeCounts};
 pub use path::{DataFile, Month};
 pub use read::{Census, MAX_JSON_BYTES, MAX_ROW_BYTES, ReadError, Rows};
 pub use rows::{DriftRow, RosterRow, SeriesFile, SeriesRow, ServerHistoryRow, ToolHistoryRow};

@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use super::data_dir::DataDir;
 use super::text_rules::ListsByDay;
 use super::{Edition, edits::Edits, error::Result, series::Measured};
-use crate::files::{Count, DataFile, FailureClass, Month, RosterRow, ServerHistoryRow, Tally};
+use crate::files::{
+    Count, DataFile, FailureClass, Month, OutcomeCounts, RosterRow, ServerHistoryRow,
+};
 use crate::store::{ProbeRecord, Store, ToolListId};
 use crate::{Family, Outcome};
 
@@ -64,13 +66,13 @@ pub(super) fn write(
 /// What the series need of one night.
 struct Counted {
     night: Date,
-    tallies: BTreeMap<Family, Tally>,
+    tallies: BTreeMap<Family, OutcomeCounts>,
     lists: Vec<ToolListId>,
 }
 
 impl Counted {
     fn new(night: Date, results: &Results, edits: &Edits) -> Self {
-        let (mut tallies, mut lists) = (BTreeMap::<_, Tally>::new(), Vec::new());
+        let (mut tallies, mut lists) = (BTreeMap::<_, OutcomeCounts>::new(), Vec::new());
         let mut on_roster = HashSet::new();
         for (family, record) in results {
             let ProbeRecord { reason, tools, .. } = *edits.correct(record, night);

@@ -34,6 +34,7 @@ pub struct Report<'a> {
 
 /// A version that is now in place.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Published {
     /// Its UTC day.
     pub version: Date,

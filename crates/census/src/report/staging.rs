@@ -22,7 +22,7 @@ impl Staging {
     pub(super) fn begin(public: &Path) -> Result<Self> {
         // If `public` is a symlink, such as one into a web root, replace its target.
         let public = public.canonicalize().or_else(|_| std::path::absolute(public)).at(public)?;
-        let (next, aside) = (beside(&public, "next"), beside(&public, "old"));
+        let (next, aside) = (sibling(&public, "next"), sibling(&public, "old"));
         if aside.exists() && !public.exists() {
             fs::rename(&aside, &public).at(&public)?;
         }
@@ -137,7 +137,7 @@ impl Staging {
             }
         }
         // Some file systems, such as NFS, cannot exchange. `begin` recovers from a crash here.
-        let aside = beside(&self.public, "old");
+        let aside = sibling(&self.public, "old");
         fs::rename(&self.public, &aside)?;
         fs::rename(&self.next, &self.public).inspect_err(|_| {
             let _ = fs::rename(&aside, &self.public);
@@ -153,7 +153,7 @@ impl Drop for Staging {
     }
 }
 
-fn beside(public: &Path, suffix: &str) -> PathBuf {
+fn sibling(public: &Path, suffix: &str) -> PathBuf {
     let name = public.file_name().unwrap_or_default().display();
     public.with_file_name(format!(".{name}.{suffix}"))
 }

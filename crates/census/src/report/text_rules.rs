@@ -13,9 +13,6 @@ use crate::files::{OtherMetric, RuleSchema};
 use crate::store::{Store, ToolListId};
 use crate::{SkillFile, Tool, ToolSet, records::SkillRecord};
 
-/// Cached results are dropped when this file changes.
-const CODE: &str = include_str!("text_rules.rs");
-
 /// What the text rules found in one list.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Scanned {
@@ -61,7 +58,7 @@ pub(super) fn measure(
     let lists = nights.iter().flat_map(|(_, lists)| lists).copied();
     let others = lists.filter(|list| !scanned.contains_key(list));
     let scan = |list: &ToolSet| Scanned::of(&list.tools().collect::<Vec<_>>());
-    scanned.extend(store.per_tool_list(("scanned", CODE), others, scan)?);
+    scanned.extend(store.per_tool_list("scanned", others, scan)?);
     for (night, lists) in nights {
         let (mut descriptions, mut matches) = (0, 0);
         for list in lists.iter().filter_map(|list| scanned.get(list)) {
@@ -84,7 +81,7 @@ pub(super) fn compare_lists(
         let new_rules: BTreeSet<_> = matches.map(|found| found.rule.id.to_owned()).collect();
         Compared { drift: Drift::count(&pairs), new_rules: new_rules.into_iter().collect() }
     };
-    Ok(store.per_tool_list_pair(("compared", CODE), pairs, compare)?)
+    Ok(store.per_tool_list_pair("compared", pairs, compare)?)
 }
 
 pub(super) fn scan_skills(files: Vec<SkillFile>) -> Vec<SkillRecord> {

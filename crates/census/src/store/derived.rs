@@ -20,30 +20,29 @@ type Pair = (ToolListId, ToolListId);
 impl Store {
     /// Applies `derive` to each list, in parallel, unless its value is kept from an earlier call.
     ///
-    /// `kind` names the cache, and `code` is the source of `derive`. A call evicts the values of
-    /// other lists and of other code or rules, so ask for every list in one call.
+    /// `kind` names the cache. A call evicts the values of other lists, and those that other
+    /// source code worked out, so ask for every list in one call.
     pub(crate) fn per_tool_list<T: Serialize + DeserializeOwned + Send>(
         &self,
-        (kind, code): (&str, &str),
+        kind: &str,
         lists: impl IntoIterator<Item = ToolListId>,
         derive: impl Fn(&ToolSet) -> T + Sync,
     ) -> Result<HashMap<ToolListId, T>> {
         let keys = lists.into_iter().map(|list| (list.0, list.0)).collect();
-        let values = self.derived(kind, code, keys, |(list, _)| {
-            Ok(derive(&self.tool_list(ToolListId(list))?))
-        })?;
+        let values =
+            self.derived(kind, keys, |(list, _)| Ok(derive(&self.tool_list(ToolListId(list))?)))?;
         Ok(values.into_iter().map(|((list, _), value)| (ToolListId(list), value)).collect())
     }
 
     /// Like [`Self::per_tool_list`], for pairs of an earlier and a later list.
     pub(crate) fn per_tool_list_pair<T: Serialize + DeserializeOwned + Send>(
         &self,
-        (kind, code): (&str, &str),
+        kind: &str,
         pairs: impl IntoIterator<Item = Pair>,
         derive: impl Fn(&ToolSet, &ToolSet) -> T + Sync,
     ) -> Result<HashMap<Pair, T>> {
         let keys = pairs.into_iter().map(|(old, new)| (old.0, new.0)).collect();
-        let values = self.derived(kind, code, keys, |(old, new)| {
+        let values = self.derived(kind, keys, |(old, new)| {
             Ok(derive(&self.tool_list(ToolListId(old))?, &self.tool_list(ToolListId(new))?))
         })?;
         let pair = |(old, new)| (ToolListId(old), ToolListId(new));
@@ -53,7 +52,7 @@ impl Store {
     /// Like [`Self::per_tool_list`], for READMEs with their [digests](Self::readme_digests).
     pub(crate) fn per_readme<T: Serialize + DeserializeOwned + Send>(
         &self,
-        (kind, code): (&str, &str),
+        kind: &str,
         readmes: Vec<(Subject, [u8; 32])>,
         derive: impl Fn(&str) -> T + Sync,
     ) -> Result<HashMap<Subject, Arc<T>>> {
@@ -62,7 +61,7 @@ impl Store {
             (i64::from_be_bytes(words[0]), i64::from_be_bytes(words[1]))
         };
         let holders: HashMap<_, _> = readmes.iter().map(|(of, digest)| (key(digest), of)).collect();
-        let values = self.derived(kind, code, holders.keys().copied().collect(), |key| {
+        let values = self.derived(kind, holders.keys().copied().collect(), |key| {
             Ok(derive(&self.readme(holders[&key])?.unwrap_or_default()))
         })?;
         let shared: HashMap<_, _> = values.into_iter().map(|(k, v)| (k, Arc::new(v))).collect();
@@ -73,12 +72,12 @@ impl Store {
     fn derived<T: Serialize + DeserializeOwned + Send>(
         &self,
         kind: &str,
-        code: &str,
         mut missing: HashSet<Key>,
         derive: impl Fn(Key) -> Result<T> + Sync,
     ) -> Result<HashMap<Key, T>> {
         let mut values = HashMap::with_capacity(missing.len());
-        let edition = [env!("CARGO_PKG_VERSION"), tooltally_scoring::EDITION, code].concat();
+        let edition =
+            [env!("SOURCE_HASH"), tooltally_core::EDITION, tooltally_scoring::EDITION].concat();
         let edition = hex::encode(&Sha256::digest(edition)[..8]);
         self.write(|db| {
             let mut unwanted = Vec::new();

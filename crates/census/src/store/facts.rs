@@ -9,7 +9,8 @@ use super::sql::{Db, Json, Text, pack, unpack};
 use super::{Result, Store};
 use crate::catalogue::Background;
 use crate::{
-    Incident, PackageFacts, PackageId, Product, Release, RepositoryFacts, RepositoryId, Subject,
+    Incident, PackageFacts, PackageId, Product, RepositoryFacts, RepositoryId, RepositoryRelease,
+    Subject,
 };
 
 const MAX_RELEASES: usize = 100;
@@ -36,7 +37,7 @@ impl Store {
     }
 
     /// A repository's stable releases, newest first.
-    pub fn releases(&self, repository: &RepositoryId) -> Result<Vec<Release>> {
+    pub fn releases(&self, repository: &RepositoryId) -> Result<Vec<RepositoryRelease>> {
         events(&self.db(), &repository.into())
     }
 
@@ -71,7 +72,7 @@ pub(super) fn record(db: &Db, subject: Subject, facts: &impl Serialize) -> Resul
     db.run(sql, (Text(subject), Json(facts))).map(drop)
 }
 
-pub(super) fn add_releases(db: &Db, of: &RepositoryId, new: &[Release]) -> Result<()> {
+pub(super) fn add_releases(db: &Db, of: &RepositoryId, new: &[RepositoryRelease]) -> Result<()> {
     add_events(db, &of.into(), new, MAX_RELEASES, |release| (release.published_at, &release.tag))
 }
 

@@ -8,8 +8,8 @@ use tooltally_core::closed_list;
 use super::sql::{Day, Text};
 use super::{Result, Store, configs, facts, series, texts};
 use crate::{
-    Incident, PackageFacts, PackageId, Reading, ReadingState, Release, RepositoryFacts,
-    RepositoryId, ServerId, Subject,
+    Incident, PackageFacts, PackageId, Reading, ReadingState, RepositoryFacts, RepositoryId,
+    RepositoryRelease, ServerId, Subject,
 };
 
 /// One thing that an outside service said.
@@ -24,7 +24,7 @@ pub enum Learned {
     /// A repository's metadata.
     Repository(RepositoryId, RepositoryFacts),
     /// Some of a repository's releases, which join those already known.
-    Releases(RepositoryId, Vec<Release>),
+    Releases(RepositoryId, Vec<RepositoryRelease>),
     /// Some incidents of the product with this id, which join those already known.
     Incidents(String, Vec<Incident>),
     /// The README of a package or repository. An empty text means that it has none.

@@ -22,6 +22,7 @@ const MAX_REFUSALS: usize = 100;
 
 /// What a merge did.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Merged {
     /// The results that were recorded.
     pub tally: Tally,

@@ -27,6 +27,7 @@ use log::{Log, unreadable};
 
 /// The result of a verification.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Verdict {
     /// The version that was checked, if the manifest could be read.
     pub version: Option<Date>,

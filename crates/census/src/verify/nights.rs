@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::civil::Date;
 
 use super::{Log, is_sha256, series::Values};
-use crate::files::{Census, Count, DataFile, FailureClass, Month, ServerHistoryRow, Tally};
+use crate::files::{Census, Count, DataFile, FailureClass, Month, OutcomeCounts, ServerHistoryRow};
 use crate::{Family, Outcome, ServerId};
 
-type Tallies = BTreeMap<(Family, Date), Tally>;
+type Tallies = BTreeMap<(Family, Date), OutcomeCounts>;
 
 /// The version and outcome of each server on a month's rosters.
 type Nightly = HashMap<(Date, ServerId), (Option<String>, Outcome)>;
@@ -116,7 +116,7 @@ fn check_series(series: &Values, tallies: &Tallies, history_from: Option<Month>,
 }
 
 /// The rows do not say which timeouts were offline runs, so `Broken` is only bounded.
-fn bounds(tally: &Tally, count: Count) -> (u64, u64) {
+fn bounds(tally: &OutcomeCounts, count: Count) -> (u64, u64) {
     use FailureClass::{InstallFailed, NoCommand, NoHandshake, NotOnRegistry};
     let class = |class| tally.get(Count::Class(class));
     let certain = class(InstallFailed) + class(NotOnRegistry) + class(NoCommand);

@@ -3,8 +3,8 @@
 use jiff::civil::{Date, date};
 use tooltally_census::store::{CodeFile, Learned, Store};
 use tooltally_census::{
-    ConfigUse, Listing, ListingSource, Measure, PackageFacts, Reading, ReadingState, Release,
-    RepositoryFacts, RepositoryId, Series, Signal, Source, Subject,
+    ConfigUse, Listing, ListingSource, Measure, PackageFacts, Reading, ReadingState,
+    RepositoryFacts, RepositoryId, RepositoryRelease, Series, Signal, Source, Subject,
 };
 
 fn day(number: i8) -> Date {
@@ -78,7 +78,7 @@ fn facts_texts_and_releases_come_back() {
     let store = Store::in_memory().unwrap();
     let home: RepositoryId = "acme/tides".parse().unwrap();
     let starts = vec!["npm:tides".parse().unwrap()];
-    let release = |tag: &str, at: &str| Release {
+    let release = |tag: &str, at: &str| RepositoryRelease {
         tag: tag.into(),
         published_at: at.parse().unwrap(),
         notes: String::new(),

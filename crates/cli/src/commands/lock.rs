@@ -28,7 +28,7 @@ pub(super) fn run(Args { json, locking }: Args) -> Result<Answer> {
     let Locking { lockfile, configs, probing } = locking;
     let mut pins = LockFile::open(&lockfile)?.unwrap_or_default();
     let project = configs.read()?;
-    ensure!(!project.subjects.is_empty(), "there is nothing to lock");
+    ensure!(!project.is_empty(), "there is nothing to lock");
     let lock = project.lock(&mut pins, probing.options()?, flags::progress());
     let report = block_on_this_thread(async { Ok(lock.await?) })?;
     report.iter().for_each(warn);

@@ -40,7 +40,7 @@ pub(super) fn run(args: Args) -> Result<Answer> {
     let settings = args.dir.folder().settings()?;
     let keeps_history = !args.no_publish && !args.history.replace_history;
     let pipeline = args.dir.open(settings, Intent { keeps_history, ..Intent::default() })?;
-    let Merged { tally, files, repeated, refusals, shortfalls } =
+    let Merged { tally, files, repeated, refusals, shortfalls, .. } =
         pipeline.store.merge(&args.files, now)?;
     if files + repeated == 0 {
         bail!("no file could be merged:\n  {}", refusals.join("\n  "));

@@ -49,8 +49,9 @@ pub(super) fn run(Args { data_dir, json }: Args) -> Result<Answer> {
 }
 
 fn print(verdict: &Verdict) -> Result<()> {
-    let Verdict { version, files, bytes, rows, scores_recomputed, problems, problems_left_out } =
-        verdict;
+    let Verdict {
+        version, files, bytes, rows, scores_recomputed, problems, problems_left_out, ..
+    } = verdict;
     for problem in problems {
         output::line(one_line(&problem.to_string(), MAX_PROBLEM_CHARS))?;
     }

@@ -49,7 +49,7 @@ pub struct RepositoryFacts {
 
 /// A stable release of a repository.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Release {
+pub struct RepositoryRelease {
     /// Its tag.
     pub tag: String,
     /// When it was published.

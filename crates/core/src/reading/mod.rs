@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{IdError, PackageId, RepositoryId, closed_list, serde_as_text};
 pub use facts::{
-    ConfigCoverage, ConfigUse, Incident, PackageFacts, Release, RepositoryFacts, SkillFile,
+    ConfigCoverage, ConfigUse, Incident, PackageFacts, RepositoryFacts, RepositoryRelease,
+    SkillFile,
 };
 pub use signal::Signal;
 pub use source::{Source, SourceInfo};

@@ -47,6 +47,7 @@ pub struct Circumstances {
 
 /// A cause, with the words that show it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnosis {
     /// The cause.
     pub reason: Reason,

@@ -85,7 +85,7 @@ impl Cache {
     pub(super) fn begin(&self, id: &PackageId, version: &str) -> io::Result<Lease> {
         let (parent, key) = self.place(id, version);
         fs::create_dir_all(&parent)?;
-        // The time orders the installs of one version.
+        // The name holds the time, so that the newest install of a version sorts last.
         let prefix = format!("{key}-{:011x}", Timestamp::now().as_millisecond());
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(parent)?.keep();
         let lease = Lease::take(&folder)?;

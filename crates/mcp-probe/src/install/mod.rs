@@ -115,6 +115,11 @@ impl Installer {
         }
     }
 
+    /// If this fails, installs fail too, and say why.
+    pub(crate) fn create_cache(&self) {
+        let _ = Cache::open(&self.config.cache);
+    }
+
     /// The npm registry in use.
     pub fn npm(&self) -> &NpmRegistry {
         &self.npm

@@ -1,5 +1,6 @@
 //! Installs an npm package without running any of its code.
 
+use super::step::read_package_file;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
@@ -170,7 +171,7 @@ impl Session<'_> {
         let resolve = npm(&["install", "--package-lock-only"]);
         self.download(resolve, tarball.clone()).await?;
         let lock = files.join("package-lock.json");
-        refuse_other_origins(&fs::read(&lock)?)?;
+        refuse_other_origins(&read_package_file(&lock)?)?;
         self.download(npm(&["ci"]), tarball).await?;
         // These can name a private registry.
         let _ = fs::remove_file(files.join("node_modules/.package-lock.json"));
@@ -211,7 +212,7 @@ fn refuse_other_origins(lock: &[u8]) -> Result {
 
 fn contents(id: &PackageId, files: &Path) -> Result<Contents> {
     let package = Path::new("node_modules").join(id.name());
-    let manifest = fs::read(files.join(&package).join("package.json"));
+    let manifest = read_package_file(files.join(&package).join("package.json"));
     let release = (manifest.ok().and_then(|json| read_manifest(&json).ok()))
         .ok_or_else(|| Failure::new(Reason::InstallFailed, "it has no valid package.json"))?;
 

@@ -1,7 +1,7 @@
 //! Installs a Python package from wheels, into a virtual environment of its own.
 
+use super::step::read_package_file;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
@@ -201,7 +201,7 @@ fn contents(id: &PackageId, files: &Path) -> Result<Contents> {
     let not_found = || Failure::new(Reason::Internal, "uv installed something else");
     let info = installed.find(is_own).ok_or_else(not_found)?;
 
-    let listed = String::from_utf8_lossy(&fs::read(info.join("RECORD"))?).into_owned();
+    let listed = String::from_utf8_lossy(&read_package_file(info.join("RECORD"))?).into_owned();
     let names =
         listed.lines().filter_map(|line| line.strip_prefix("../../../bin/")?.split(',').next());
     let mut programs: BTreeMap<_, _> = (names.filter(|name| !name.contains('/')))
@@ -215,7 +215,7 @@ fn contents(id: &PackageId, files: &Path) -> Result<Contents> {
         programs.insert(module, PathBuf::new());
     }
     let metadata = info.join("METADATA");
-    let release = read_core_metadata(&String::from_utf8_lossy(&fs::read(&metadata)?));
+    let release = read_core_metadata(&String::from_utf8_lossy(&read_package_file(&metadata)?));
     Ok(Contents {
         programs: ranked_programs(id, programs),
         runtime: release.ok().and_then(|release| release.runtime),

@@ -1,5 +1,6 @@
 //! Runs an npm package's install scripts: confined, offline, and in a throwaway copy.
 
+use super::step::read_package_file;
 use std::fs;
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
@@ -27,7 +28,7 @@ fn packages_with_scripts(files: &Path) -> Vec<PathBuf> {
                 continue;
             }
             to_search.push(folder.join("node_modules"));
-            let manifest = fs::read(folder.join("package.json")).unwrap_or_default();
+            let manifest = read_package_file(folder.join("package.json")).unwrap_or_default();
             let manifest: Value = tooltally_core::json::from_slice(&manifest).unwrap_or_default();
             let has_script = |name: &&str| manifest["scripts"][name].is_string();
             if ["preinstall", "install", "postinstall"].iter().any(has_script)

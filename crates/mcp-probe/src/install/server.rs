@@ -1,5 +1,6 @@
 //! Starts an installed package, and repairs the install after a failed start.
 
+use super::step::read_package_file;
 use std::path::PathBuf;
 
 use tooltally_core::readers::{oldest_allowed, readme};
@@ -107,7 +108,7 @@ impl Server for Installed<'_> {
     fn documented(&self) -> Setup {
         let read = || {
             let file = self.lease.files().join(self.record.contents.readme.as_ref()?);
-            let bytes = std::fs::read(&file).ok().filter(|_| !file.is_symlink())?;
+            let bytes = read_package_file(&file).ok().filter(|_| !file.is_symlink())?;
             self.session.ecosystem().readme(String::from_utf8_lossy(&bytes).into_owned())
         };
         read().map(|text| readme::setup(&text, self.session.id)).unwrap_or_default()

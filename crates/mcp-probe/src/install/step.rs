@@ -16,6 +16,7 @@ use crate::sandbox::{Job, Refusal, Sandbox, SandboxKind};
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(300);
 /// How long a package's install scripts, or one source build, may take.
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(600);
+const MAX_PACKAGE_FILE_BYTES: u64 = 64 << 20;
 
 pub(super) type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -118,6 +119,11 @@ pub(super) async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(io::Error::other)?
 }
 
+/// Reads one of a package's own files, such as its manifest or README.
+pub(super) fn read_package_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    let bytes = tooltally_core::limited::read(&std::fs::File::open(path)?, MAX_PACKAGE_FILE_BYTES)?;
+    bytes.ok_or_else(|| io::ErrorKind::FileTooLarge.into())
+}
 #[cfg(test)]
 mod tests {
     use super::*;

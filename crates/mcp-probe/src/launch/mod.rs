@@ -120,8 +120,7 @@ pub struct Launcher {
 
 impl Launcher {
     /// A launcher. It tests its sandbox before the first start.
-    pub fn new(mut config: Config) -> Self {
-        config.hidden = config.hidden.iter().flat_map(|path| path.canonicalize()).collect();
+    pub fn new(config: Config) -> Self {
         let slots = Semaphore::new(config.jobs.clamp(1, Semaphore::MAX_PERMITS));
         Self { config, sandbox: OnceCell::new(), slots, private_files: PrivateFiles::default() }
     }
@@ -233,7 +232,7 @@ impl Launcher {
         let Config { allow_read, hidden, .. } = &self.config;
         allow_read.iter().for_each(|path| job.allow_users_files(path.clone()));
         job.hidden = self.private_files.within(&job.users_files).await?;
-        job.hidden.extend_from_slice(hidden);
+        job.hidden.extend(hidden.iter().flat_map(|path| path.canonicalize()));
         let named: Vec<_> = allow_read.iter().flat_map(|path| path.canonicalize()).collect();
         job.hidden.retain(|path| !named.contains(path));
         Ok(())

@@ -4,6 +4,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::process::Command;
+use tooltally_test_support::npm_registry::SERVER_JS;
 
 use serde_json::json;
 use tooltally_test_support::npm_registry::Package;
@@ -158,4 +159,19 @@ fn a_server_gets_a_bare_environment_and_an_empty_home() {
         tool_names(&row),
         ["HOME,PATH,PYTHONHASHSEED,TMPDIR", "/scratch", "/scratch", "/scratch", "files:"]
     );
+}
+
+#[test]
+fn a_cache_inside_the_project_is_hidden_from_its_first_use() {
+    let look = "try { return fs.readdirSync(__dirname + '/cache') } catch { return [] }";
+    let script = listing("const fs = require('fs');", &format!("['a', ...(() => {{ {look} }})()]"));
+    let (_registry, project) = with_packages(&[Package::server("tides", "1.0.0", &[])]);
+    project.write("server.cjs", SERVER_JS);
+    // It lists once the install beside it has had time to begin.
+    project.write("main.cjs", format!("setTimeout(() => {{ {script} }}, 1500)"));
+    let cache = project.path("cache");
+    let project = project.env("TOOLTALLY_CACHE", cache.to_str().unwrap());
+    let rows = project.run(&["probe", "npm:tides", "--", "node", "main.cjs"]).rows();
+    assert!(cache.join("installs").exists());
+    assert_eq!(tool_names(&rows[1]), ["a"]);
 }

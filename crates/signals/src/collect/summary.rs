@@ -78,7 +78,7 @@ impl Summary {
     }
 
     pub(super) fn fail(&mut self, what: &'static str, error: &FetchError) {
-        // The advice on tokens covers these.
+        // A missing token is reported once, by `token_advice`.
         if error.problem == Problem::NeedsToken {
             return;
         }

@@ -28,7 +28,7 @@ impl SlowDown {
 /// How long until a quota that this answer used up is refilled.
 pub(crate) fn until_refill(response: &Response) -> Option<Duration> {
     let is_spent = response.header("x-ratelimit-remaining") == Some("0");
-    // The moment is rounded down to a second.
+    // The header rounds the time of the reset down, so wait one second more.
     let wait = wait_in_header(&response.headers, "x-ratelimit-reset").filter(|_| is_spent)?;
     Some(wait + Duration::from_secs(1))
 }

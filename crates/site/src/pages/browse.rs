@@ -7,7 +7,7 @@ use tooltally_census::report::Error;
 use tooltally_scoring::Formula;
 
 use crate::layout::{Page, Section};
-use crate::listing::{Listing, Subject};
+use crate::listing::{RankedTable, Subject};
 use crate::{Site, figures as f, wording};
 
 const PAGE_ROWS: usize = 500;
@@ -25,7 +25,7 @@ struct Category<'a> {
     name: &'a str,
     total: usize,
     page: usize,
-    listing: Listing<'a>,
+    listing: RankedTable<'a>,
 }
 
 /// The name of a category's page in `browse/`, counting from 0.
@@ -48,7 +48,7 @@ pub(super) fn write_all(site: &Site<'_>) -> Result<(), Error> {
         let about = format!("{counted}, with their status, use and context cost.");
         subjects.chunks(PAGE_ROWS).enumerate().try_for_each(|(page, subjects)| {
             let path = format!("browse/{}", file_name(name, page));
-            let listing = Listing { formula: Formula::Directory, subjects };
+            let listing = RankedTable { formula: Formula::Directory, subjects };
             let title =
                 if page == 0 { title.clone() } else { format!("{title}, page {}", page + 1) };
             let head = Page::new(path, Section::Servers, &title, &about);

@@ -8,7 +8,7 @@ use tooltally_scoring::{Formula, trends::NOISE};
 
 use super::FORMULAS;
 use crate::layout::{Page, Section};
-use crate::listing::{Listing, Subject};
+use crate::listing::{RankedTable, Subject};
 use crate::{Site, figures as f, wording};
 
 /// As many as the rankings file has.
@@ -20,7 +20,7 @@ struct Ranking<'a> {
     site: &'a Site<'a>,
     formula: Formula,
     total: usize,
-    listing: Listing<'a>,
+    listing: RankedTable<'a>,
 }
 
 #[derive(Template)]
@@ -64,7 +64,7 @@ pub(super) fn write_all(site: &Site<'_>) -> Result<(), Error> {
         let path = format!("rankings/{formula}.html");
         let about = wording::ranking_meaning(formula);
         let page = Page::new(path, Section::Rankings, wording::ranking(formula), about);
-        let listing = Listing { formula, subjects: &subjects };
+        let listing = RankedTable { formula, subjects: &subjects };
         site.write_page(page, &Ranking { site, formula, total, listing })
     })?;
     let about = "The servers and libraries that rose, fell or first appeared in the last week.";

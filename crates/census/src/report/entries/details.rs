@@ -12,8 +12,8 @@ use crate::records::{LibraryRecord, ProductRecord, ToolsOrigin};
 use crate::report::error::Result;
 use crate::store::{Check, Dated, Latest, Store};
 use crate::{
-    Incident, Product, Release, ServerId, Setup, Signal, SourceList, Status, Subject, ToolSet,
-    readers,
+    Incident, Product, RepositoryRelease, ServerId, Setup, Signal, SourceList, Status, Subject,
+    ToolSet, readers,
 };
 
 /// The rest of what is known about one server.
@@ -76,7 +76,7 @@ pub struct ProjectDetails {
     /// The exact readings of each other signal that has some, oldest first.
     pub readings: Vec<(Signal, Vec<(Date, u64)>)>,
     /// The releases of its main repository, newest first.
-    pub releases: Vec<Release>,
+    pub releases: Vec<RepositoryRelease>,
     /// The incidents on its status page, newest first.
     pub incidents: Vec<Incident>,
 }

@@ -42,8 +42,7 @@ pub(super) fn readmes(store: &Store, entries: &[Entry]) -> Result<Vec<Option<Rea
     let chosen: Vec<_> =
         entries.iter().map(|entry| subjects(entry).find(|s| digests.contains_key(s))).collect();
     let wanted = chosen.iter().flatten().filter_map(|subject| digests.remove_entry(subject));
-    let cache = ("readme", include_str!("documentation.rs"));
-    let checks = store.per_readme(cache, wanted.collect(), Checks::of)?;
+    let checks = store.per_readme("readme", wanted.collect(), Checks::of)?;
     let with_checks = |of: Subject| Some(Readme { checks: Arc::clone(checks.get(&of)?), of });
     Ok(chosen.into_iter().map(|of| with_checks(of?)).collect())
 }

@@ -108,8 +108,7 @@ pub(super) fn inventories(
     let lists = entries.par_iter().map(|entry| lists(store, entry, checks, edits));
     let lists: Vec<Vec<Inventory>> = lists.collect::<Result<_>>()?;
     let ids = lists.iter().flatten().filter_map(|list| list.id);
-    let digests =
-        store.per_tool_list(("catalogue", include_str!("tools.rs")), ids, Digest::of_list)?;
+    let digests = store.per_tool_list("catalogue", ids, Digest::of_list)?;
     let digests: HashMap<_, _> = digests.into_iter().map(|(id, d)| (id, Arc::new(d))).collect();
     let choose = |(entry, mut lists): (&Entry, Vec<Inventory>)| {
         for list in &mut lists {

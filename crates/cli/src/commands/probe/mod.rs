@@ -74,9 +74,8 @@ pub(super) fn run(args: Args) -> Result<Answer> {
     let reads_configs = subjects.is_empty() || !args.configs.config.is_empty();
     let mut project =
         if reads_configs { args.configs.read()? } else { Project::new(args.configs.selection()) };
-    project.subjects.splice(..0, subjects);
-    project.select(&[])?;
-    let subjects = &project.subjects;
+    project.prepend(subjects);
+    let subjects = project.subjects()?;
     if args.dry_run {
         if args.json {
             subjects.iter().try_for_each(|subject| output::json(&json::Planned::of(subject)))?;
@@ -118,7 +117,6 @@ async fn probe_all(
         let subject = &subjects[position];
         all_worked &= seen.outcome() == Outcome::Worked
             || subject.entry.is_some() && seen.reason.is_not_for_probing();
-        seen.conditions.args.iter_mut().for_each(|arg| *arg = subject.secrets.mask(arg));
         let entry = subject.entry.as_ref().map(|entry| entry.name.as_str());
         seen.hint = seen.hint.map(|hint| Hint::Text(hints::worded(&hint, entry)));
         if json {

@@ -35,7 +35,7 @@ impl Finder<'_> {
             _ if words::declared_by(label) == Some(Kind::Other) => {
                 self.collect(Evidence::NotATool, |flow| declared(flow, args));
             }
-            // The package's own function of such a name is followed from the registration in it.
+            // Skip a function that the package defines itself: the call inside it is found instead.
             _ if words::is_framework_call(label) => {
                 if self.flow.is_own_function(callee) {
                     return;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::Deserialize;
-use tooltally_core::{Release, RepositoryFacts, utc_day};
+use tooltally_core::{RepositoryFacts, RepositoryRelease, utc_day};
 use tooltally_net::Response;
 
 use super::{SERVICE, about, graphql::Query};
@@ -38,7 +38,7 @@ pub struct Repository {
     /// Commits to its default branch since the given moment. Only [`repositories`] gives it.
     pub recent_commits: Option<u64>,
     /// Its latest stable release. Only [`repositories`] gives it.
-    pub latest_release: Option<Release>,
+    pub latest_release: Option<RepositoryRelease>,
 }
 
 /// The fields that both APIs give, under their GraphQL names with REST aliases.
@@ -161,7 +161,7 @@ pub async fn releases(
     http: &Http,
     id: &RepositoryId,
     etag: Option<&str>,
-) -> Result<Fetched<Vec<Release>>> {
+) -> Result<Fetched<Vec<RepositoryRelease>>> {
     let request = about(id, &["releases"]).query("per_page", 50).limit(64 << 20);
     let read = |response: &Response| {
         let all: Option<Vec<ReleaseNode>> = response.json_if_found()?;
@@ -213,9 +213,9 @@ impl Node {
 }
 
 impl ReleaseNode {
-    fn stable(self) -> Option<Release> {
+    fn stable(self) -> Option<RepositoryRelease> {
         let published_at = self.published_at.filter(|_| !self.draft && !self.prerelease)?;
         let notes = self.notes.unwrap_or_default().chars().take(NOTES_CHARS).collect();
-        Some(Release { tag: self.tag, published_at, notes })
+        Some(RepositoryRelease { tag: self.tag, published_at, notes })
     }
 }
