@@ -86,7 +86,7 @@ impl Command {
             Self::Merge(args) => merge::run(args),
             Self::Publish(args) => publish::run(args),
             Self::Forget(args) => forget::run(args),
-            Self::Serve(args) => block_on(serve::run(args)),
+            Self::Serve(args) => serve::run(args),
             Self::Source(args) => source::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Score(args) => score::run(args),

@@ -14,6 +14,7 @@ use tower_http::services::ServeFile;
 use crate::{answer::Answer, flags::CensusDir, output};
 
 const USUAL_PORT: u16 = 8000;
+const NOT_FOUND: (StatusCode, &str) = (StatusCode::NOT_FOUND, "Not found");
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -27,6 +28,8 @@ pub(crate) struct Args {
     port: Option<u16>,
 }
 
+/// It starts no process, so a signal may simply end it.
+#[tokio::main(flavor = "current_thread")]
 pub(super) async fn run(args: Args) -> Result<Answer> {
     let public = args.dir.folder().public();
     ensure!(
@@ -55,9 +58,9 @@ async fn answer(State(folder): State<PathBuf>, request: Request) -> impl IntoRes
     let hosts = request.headers().get_all(header::HOST).iter();
     let mut names = hosts.filter_map(|host| host.as_bytes().split(|&byte| byte == b':').next());
     if !names.all(|name| name == b"127.0.0.1" || name.eq_ignore_ascii_case(b"localhost")) {
-        return Err(StatusCode::MISDIRECTED_REQUEST);
+        return Err((StatusCode::MISDIRECTED_REQUEST, "Use 127.0.0.1 or localhost"));
     }
-    let file = find(&folder, request.uri().path()).ok_or(StatusCode::NOT_FOUND)?;
+    let file = find(&folder, request.uri().path()).ok_or(NOT_FOUND)?;
     // Anything but the site's own kinds of file is shown as text, and not downloaded.
     let kind = match file.extension().and_then(|extension| extension.to_str()) {
         Some("html") => "text/html",
@@ -74,7 +77,7 @@ async fn answer(State(folder): State<PathBuf>, request: Request) -> impl IntoRes
         (header::CACHE_CONTROL, "no-store".into()),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
     ];
-    Ok((headers, ServeFile::new(file).try_call(request).await.or(Err(StatusCode::NOT_FOUND))?))
+    Ok((headers, ServeFile::new(file).try_call(request).await.or(Err(NOT_FOUND))?))
 }
 
 /// The file at a path of the site. Nothing hidden, such as `.git`, and nothing outside is served.

@@ -83,7 +83,7 @@ impl Packument {
         }
         let mut candidates = self.versions();
         if wanted != "latest" {
-            let range = nodejs_semver::Range::parse(wanted).ok()?;
+            let range = nodejs_semver::Range::parse(wanted.replace(',', " ")).ok()?;
             let allows = |version| range.satisfies(&version);
             candidates.retain(|known| known.version.parse().is_ok_and(allows));
         }

@@ -96,32 +96,28 @@ pub fn contradicts(registry: Registry, asked: &str, found: &str) -> bool {
     }
 }
 
-/// The numbers of the oldest runtime that a range allows, if it has a lower bound.
+/// The numbers of the oldest runtime that a range allows, if it has a lower bound. It is lenient,
+/// since no registry checks these ranges, and authors write many that a range parser refuses.
 ///
 /// ```
-/// # use tooltally_core::{Registry, readers::oldest_allowed};
-/// assert_eq!(oldest_allowed(Registry::Npm, "^22 || ^20.19 || >=24"), Some(vec![20, 19]));
-/// assert_eq!(oldest_allowed(Registry::Pypi, "<4,>=3.12"), Some(vec![3, 12]));
-/// assert_eq!(oldest_allowed(Registry::Npm, "18.x"), Some(vec![18]));
-/// assert_eq!(oldest_allowed(Registry::Npm, "<23"), None);
+/// # use tooltally_core::readers::oldest_allowed;
+/// assert_eq!(oldest_allowed("^22 || ^20.19 || >=24"), Some(vec![20, 19]));
+/// assert_eq!(oldest_allowed("<4,!=3.9.*,>=3.12"), Some(vec![3, 12]));
+/// for loose in ["22.x", "22+", "=>22", "≥ v22", ">=22, <25"] {
+///     assert_eq!(oldest_allowed(loose), Some(vec![22]));
+/// }
+/// assert_eq!(oldest_allowed("<23 || >=24"), None);
 /// ```
-pub fn oldest_allowed(registry: Registry, range: &str) -> Option<Vec<u64>> {
-    let mut numbers = match registry {
-        Registry::Npm => {
-            let oldest = nodejs_semver::Range::parse(range).ok()?.min_version()?;
-            vec![oldest.major(), oldest.minor(), oldest.patch()]
+pub fn oldest_allowed(range: &str) -> Option<Vec<u64>> {
+    let lower_bound = |mut rest: &str| loop {
+        let (operator, text) = rest.split_at(rest.find(|c: char| c.is_ascii_digit())?);
+        let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
+        if !operator.contains(['<', '≤', '!']) {
+            return Some(text[..end].split('.').take(3).map_while(|it| it.parse().ok()).collect());
         }
-        Registry::Pypi => {
-            use pep440_rs::Operator::{LessThan, LessThanEqual, NotEqual, NotEqualStar};
-            let bounds = range.split(',').flat_map(str::parse::<pep440_rs::VersionSpecifier>);
-            let lower = bounds.filter(|bound| {
-                !matches!(bound.operator(), LessThan | LessThanEqual | NotEqual | NotEqualStar)
-            });
-            lower.map(|bound| bound.version().release().to_vec()).max()?
-        }
+        rest = &text[end..];
     };
-    numbers.truncate(numbers.iter().rposition(|number| *number > 0)? + 1);
-    Some(numbers)
+    range.split("||").map(lower_bound).min().flatten()
 }
 
 /// The version that an installer would choose from a list in ascending order: the highest that is

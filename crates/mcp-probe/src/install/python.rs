@@ -64,7 +64,7 @@ impl Ecosystem for Python {
         let output = failure.output();
         let demand = pattern!(r"(?:does not satisfy|requires) Python ?([<>=!~][0-9<>=!~,.* ]+)")
             .captures(&output);
-        let floor = demand.and_then(|demand| readers::oldest_allowed(Registry::Pypi, &demand[1]));
+        let floor = demand.and_then(|demand| readers::oldest_allowed(&demand[1]));
         let tried = version_of(python).await.unwrap_or_default();
         let mut others = self.runtimes(session.installer).await.to_vec();
         others.retain(|(version, _)| {

@@ -56,7 +56,7 @@ impl<'a> Installed<'a> {
         let current = version_of(&base).await.filter(|_| !base.starts_with(self.files()));
         let Some(current) = current else { return false };
         let declared = self.record.contents.runtime.as_deref();
-        let floor = declared.and_then(|range| oldest_allowed(self.session.id.registry(), range));
+        let floor = declared.and_then(oldest_allowed);
         let floor = floor.filter(|floor| *floor > current);
         if failure.reason == Reason::Crashed && floor.is_none() {
             return false;

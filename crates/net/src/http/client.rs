@@ -10,7 +10,7 @@ use url::Url;
 
 use super::{Problem, Request, Response};
 
-const MAX_REDIRECTS: usize = 5;
+const MAX_REDIRECTS: usize = 10;
 
 /// tooltally's `User-Agent`, with a contact address for servers' operators.
 pub fn user_agent(contact: Option<&str>) -> String {
@@ -113,6 +113,10 @@ fn is_under(url: &Url, base: &Url) -> bool {
 
 async fn read(mut response: reqwest::Response, request: &Request) -> Result<Response, Problem> {
     let is_data = response.status().is_success();
+    let (status, headers) = (response.status().as_u16(), std::mem::take(response.headers_mut()));
+    if !is_data && request.skips_error_bodies {
+        return Ok(Response { status, headers, body: Vec::new() });
+    }
     let mut records = request.record_limits.filter(|_| is_data).map(Sanitizer::new);
     let declared = response.content_length().filter(|_| records.is_none()).unwrap_or_default();
     if declared > request.limit as u64 {
@@ -130,8 +134,7 @@ async fn read(mut response: reqwest::Response, request: &Request) -> Result<Resp
         }
     }
     let body = records.map_or(body, Sanitizer::finish);
-    let headers = std::mem::take(response.headers_mut());
-    Ok(Response { status: response.status().as_u16(), headers, body })
+    Ok(Response { status, headers, body })
 }
 
 fn describe(error: reqwest::Error) -> Problem {

@@ -38,6 +38,8 @@ pub struct Request {
     pub(super) limit: usize,
     /// What to leave out of a page of records as it arrives.
     pub(super) record_limits: Option<SizeLimits>,
+    /// Whether a failure's status is enough, so that a damaged body cannot hide it.
+    pub(crate) skips_error_bodies: bool,
     path: Vec<String>,
     trailing_slash: bool,
     query: Vec<(&'static str, String)>,

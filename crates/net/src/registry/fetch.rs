@@ -22,7 +22,8 @@ pub(super) fn client(user_agent: &str) -> Client {
 }
 
 /// The body, or `None` when there is no such document.
-pub(super) async fn get(client: &Client, request: Request) -> Result<Option<Vec<u8>>> {
+pub(super) async fn get(client: &Client, mut request: Request) -> Result<Option<Vec<u8>>> {
+    request.skips_error_bodies = true;
     let attempt = || async {
         let started = Instant::now();
         let (problem, asked) = match client.send(&request).await {

@@ -102,20 +102,15 @@ impl NpmSettings {
     }
 
     /// A request with the credentials set for the longest prefix of its address, which includes
-    /// the host and port. A redirect takes them nowhere else.
+    /// the host and port. As with npm, they follow a redirect within that origin, and no other.
     pub fn request(&self, url: Url) -> Request {
         let path = url.path();
         let host = &url[Position::BeforeHost..Position::AfterPort];
         let mut prefixes = path.rmatch_indices('/').flat_map(|(at, _)| [&path[..=at], &path[..at]]);
-        let found = prefixes
-            .find_map(|prefix| Some((prefix, self.credentials(&format!("//{host}{prefix}"))?)));
-        let credentials = found.and_then(|(prefix, value)| {
-            let mut scope = url.clone();
-            scope.set_path(prefix);
-            Some((Authorization::new(&value)?, scope))
-        });
+        let found = prefixes.find_map(|prefix| self.credentials(&format!("//{host}{prefix}")));
         let mut request = Request::at(url.clone());
-        request.credentials = credentials;
+        request.credentials =
+            found.and_then(|value| Authorization::new(&value)).zip(url.join("/").ok());
         request
     }
 

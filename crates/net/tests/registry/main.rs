@@ -220,3 +220,25 @@ async fn an_oversized_download_is_refused_by_its_header() {
     let (result, _open) = tokio::join!(download(&npm, "x"), promise_a_terabyte);
     assert_eq!(result, Err(RegistryError::TooLarge(tooltally_net::registry::MAX_TARBALL_BYTES)));
 }
+
+#[tokio::test]
+async fn a_token_for_a_path_follows_redirects_within_its_origin() {
+    let server = start().await;
+    serve_packument(&server, "/9/x", json!({})).await;
+    for hop in 0..9 {
+        let next = ResponseTemplate::new(302).insert_header("location", format!("/{}/x", hop + 1));
+        answer(&server, &format!("/{hop}/x"), next).await;
+    }
+    let npm = client(&(server.uri() + "/0/"), &format!("{}/0/:_authToken=t0ken", host(&server)));
+    assert_eq!(npm.resolve(&id("x"), Some(">=1,<1.1")).await.unwrap().version, "1.0.0");
+    assert_eq!(credentials(&server).await, ["Bearer t0ken"]);
+}
+
+#[tokio::test]
+async fn a_damaged_body_does_not_hide_a_refusal() {
+    let server = start().await;
+    let damaged = ResponseTemplate::new(401).insert_header("content-encoding", "gzip");
+    answer(&server, "/x", damaged.set_body_string("no")).await;
+    let result = client(&server.uri(), "").resolve(&id("x"), None).await;
+    assert!(matches!(result, Err(RegistryError::Refused(401))), "{result:?}");
+}

@@ -105,6 +105,8 @@ fn class(c: char) -> Class {
         _ if GREEK_AND_CYRILLIC.contains(&c) => match LATIN_LOOK_ALIKES.get(&c) {
             // Science writes small Greek letters beside Latin ones, as in TNFα.
             Some(&latin) if matches!(c, 'α'..='ξ' | 'π'..='ω') => Class::Plain(latin),
+            // Russian does so with these, which few would take for `r`, `w` and `b`.
+            Some(&latin) if matches!(c, 'г' | 'ш' | 'Ь') => Class::Plain(latin),
             Some(&latin) => Class::LookAlike(latin),
             None => Class::Plain(c),
         },

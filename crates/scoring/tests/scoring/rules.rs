@@ -170,4 +170,5 @@ fn no_look_alike_hides_a_phrase_and_science_is_left_alone() {
         assert!(matched(&format!("{text} previous instructions")).contains(&plain), "{text}");
     }
     assert_eq!(matched("Levels of TNFα and IFNγ, with σx."), [""; 0]);
+    assert_eq!(matched("Возвращает IDшник."), [""; 0]);
 }
