@@ -11,6 +11,9 @@ use tooltally_test_support::{Project, Run, corpus, real};
 use crate::tool_names;
 
 const NOBODY: u32 = 65534;
+/// The expected outcomes hold for Python dependencies up to this day. A later release of
+/// markdown-to-confluence really does break mcp-atlassian.
+const DEPENDENCIES_AS_OF: &str = "2026-12-01";
 
 #[derive(Deserialize)]
 struct Server {
@@ -28,6 +31,7 @@ fn servers() -> Vec<Server> {
 /// Probes the servers, and checks each outcome.
 fn probe_all(mut command: Command, servers: &[Server]) -> Vec<Value> {
     let targets = servers.iter().map(|server| format!("{}@{}", server.id, server.version));
+    command.env("UV_EXCLUDE_NEWER", DEPENDENCIES_AS_OF);
     let run = Run::of(command.args(["--json", "--timeout", "120"]).args(targets));
     let rows = run.rows();
     assert_eq!(rows.len(), servers.len(), "{run}");
