@@ -24,6 +24,7 @@ use tooltally_census::report::{Error, Report};
 
 use context::Site;
 pub use paths::{badge_path, library_path, product_path, server_path};
+pub use tooltally_census::{report, store};
 
 const ASSETS: [(&str, &str); 4] = [
     ("assets/icon.svg", include_str!("assets/icon.svg")),
