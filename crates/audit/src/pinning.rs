@@ -1,13 +1,12 @@
 //! Listing a project's servers in the form that is pinned, and pinning them.
 
-use futures_util::StreamExt;
 use tooltally_core::{Conditions, Observation, Reason, ToolSet};
 use tooltally_mcp_probe::ProberOptions;
 
 use crate::changes::RuleMatch;
 use crate::error::Result;
 use crate::lock::{LockFile, ToolListing};
-use crate::project::{Event, Project, observe_all};
+use crate::project::{Event, Project};
 use crate::subject::Subject;
 
 /// Stands for the project's folder, which differs from machine to machine.
@@ -116,12 +115,9 @@ impl Project {
         options: ProberOptions,
         on_event: impl FnMut(Event<'_>),
     ) -> Vec<Answer<'_>> {
-        let prober = self.prober(options);
-        let mut results: Vec<_> = observe_all(&prober, &self.subjects, on_event).collect().await;
-        results.sort_by_key(|(position, _)| *position);
         let credentials = self.selection.with_credentials;
-        let answer = |(at, seen)| Answer::new(&self.subjects[at], seen, credentials);
-        results.into_iter().map(answer).collect()
+        let results = self.observe(options, on_event).await.into_iter();
+        results.map(|(subject, seen)| Answer::new(subject, seen, credentials)).collect()
     }
 }
 

@@ -125,9 +125,21 @@ impl Project {
         options: ProberOptions,
         on_event: impl FnMut(Event<'_>),
     ) -> Result<Vec<(&Subject, Observation)>> {
-        let (subjects, prober) = (self.subjects()?, self.prober(options));
-        let results: BTreeMap<_, _> = probe_all(&prober, subjects, on_event).collect().await;
-        Ok(subjects.iter().zip(results.into_values()).collect())
+        self.check_names(&[])?;
+        let results = self.observe(options, on_event).await.into_iter();
+        Ok(results.map(|(subject, seen)| (subject, subject.mask_arguments(seen))).collect())
+    }
+
+    /// The selected servers in order, with results whose arguments are not yet masked.
+    pub(crate) async fn observe(
+        &self,
+        options: ProberOptions,
+        on_event: impl FnMut(Event<'_>),
+    ) -> Vec<(&Subject, Observation)> {
+        let prober = self.prober(options);
+        let results: BTreeMap<_, _> =
+            observe_all(&prober, &self.subjects, on_event).collect().await;
+        self.subjects.iter().zip(results.into_values()).collect()
     }
 
     /// Checks that each name in the selection is that of a server, or one of `others`.
@@ -169,7 +181,7 @@ pub fn probe_all(
 }
 
 /// The same with the arguments in each result as they were passed, for hashing.
-pub(crate) fn observe_all(
+fn observe_all(
     prober: &Prober,
     subjects: &[Subject],
     mut on_event: impl FnMut(Event<'_>),

@@ -1,7 +1,7 @@
 //! Packages to read from source.
 
 use crate::npm_registry::{NpmRegistry, Package};
-use crate::{Project, Run};
+use crate::{Project, Run, probing::with_packages};
 
 /// A registry, and a project that uses it.
 pub struct Setup {
@@ -11,8 +11,7 @@ pub struct Setup {
 
 impl Setup {
     pub fn new() -> Self {
-        let registry = NpmRegistry::start();
-        let project = Project::new().env("NPM_CONFIG_REGISTRY", &registry.url());
+        let (registry, project) = with_packages(&[]);
         Self { registry, project }
     }
 
